@@ -1,0 +1,60 @@
+"""What can go wrong, by whose fault it is. The command line maps each to an exit status."""
+
+import traceback
+from pathlib import Path
+
+from pydantic import ValidationError
+
+
+class InputError(Exception):
+    """The user's files, flags or code are at fault. The message names the place."""
+
+
+class ReplayMiss(InputError):
+    """A replay needs a call that no cassette holds."""
+
+
+class Unfinished(Exception):
+    """The endpoint failed a trial. That says nothing of the pattern: the next run retries it."""
+
+
+class Stopped(Unfinished):
+    """No further call can succeed or is allowed, so the whole run stops."""
+
+
+class Failure(Exception):
+    """The pattern or its model failed. The trial counts as failed, under a named outcome."""
+
+    def __init__(self, outcome: str, message: str) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+
+
+class ToolError(Exception):
+    """Raised by a tool to give the model an error as its result."""
+
+
+def explain_invalid(error: ValidationError) -> str:
+    """A pydantic error as one line of `place: problem` pairs."""
+    problems = []
+    for item in error.errors():
+        unknown = item["type"] in ("extra_forbidden", "unexpected_keyword_argument")
+        problem = "unknown key" if unknown else item["msg"].removeprefix("Value error, ")
+        place = ".".join(map(str, item["loc"]))
+        problems.append(f"{place}: {problem}" if place else problem)
+    return "; ".join(problems[:5])
+
+
+def explain_crash(error: BaseException) -> str:
+    """An exception from a user's code, with the last line of theirs that it passed through."""
+    engine = Path(__file__).parent
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith("<")
+        and not Path(frame.filename).is_relative_to(engine)
+        and "site-packages" not in frame.filename
+        and not Path(frame.filename).is_relative_to(Path(traceback.__file__).parent)
+    ]
+    place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}: " if frames else ""
+    return f"{place}{type(error).__name__}: {error}"

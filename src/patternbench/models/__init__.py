@@ -1,0 +1,1 @@
+"""Model calls: their wire formats, the endpoint, cassettes, prices and the budget."""

@@ -1,0 +1,91 @@
+"""A conversation with a model, whichever API carries it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from patternbench.files import digest
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    text: str
+    """The arguments as the model wrote them."""
+
+    @cached_property
+    def arguments(self) -> Json | None:
+        """None when the model wrote anything but a JSON object."""
+        try:
+            value = json.loads(self.text.strip() or "{}")
+            json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+        except (ValueError, RecursionError):
+            return None
+        return value if isinstance(value, dict) else None
+
+    @property
+    def valid_text(self) -> str:
+        """The arguments for a history: servers refuse one that holds broken JSON."""
+        return self.text if self.arguments else "{}"
+
+
+@dataclass(frozen=True)
+class Echo:
+    """Reasoning that an endpoint wants back with a tool turn, and that no other may see."""
+
+    model: str
+    message: Json
+    calls: Sequence[Json] = ()
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str = ""
+    echo: Echo | None = None
+    example: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        """The message for a reader, tool calls included."""
+        calls = [f"{call.name}({call.text})" for call in self.calls]
+        return "\n".join(filter(None, [self.content, *calls]))
+
+    @cached_property
+    def key(self) -> str:
+        return digest(f"{self.role}{self.example:d}{self.text}", 12)
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens as the endpoint counted them. None is unknown. Cached ones are part of the input."""
+
+    input: int | None = None
+    output: int | None = None
+    cached: int | None = None
+
+
+@dataclass(slots=True)
+class Request:
+    messages: Sequence[Message]
+    tools: Sequence[Json] = ()
+    schema: Json | None = None
+    temperature: float | None = None
+
+
+@dataclass(slots=True)
+class Reply:
+    text: str = ""
+    calls: list[ToolCall] = field(default_factory=list)
+    usage: Usage = Usage()
+    echo: Echo | None = None
+    served_by: str = ""
+    failure: str | None = None
+    """The outcome, when the reply cannot be used: cut off, filtered or refused as too long."""

@@ -1,0 +1,90 @@
+"""How a model is reached, sampled and priced: a `[models.NAME]` table of bench.toml."""
+
+import os
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+)
+
+Api = Literal["chat", "responses"]
+
+
+class Settings(BaseModel):
+    """A table that users write, in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def http_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be a URL that starts with http:// or https://")
+    return url
+
+
+HttpUrl = Annotated[str, AfterValidator(http_url)]
+
+
+class Price(Settings):
+    """US dollars for a million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached_input: NonNegativeFloat | None = None
+
+
+class Model(Settings):
+    name: str
+    id: str | None = None
+    base_url: HttpUrl | None = None
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")] | None = None
+    api: Api = "chat"
+    temperature: NonNegativeFloat | None = None
+    top_p: PositiveFloat | None = None
+    max_tokens: PositiveInt | None = None
+    extra_body: dict[str, Any] = {}
+    headers: dict[str, str] = {}
+    price: Price | None = None
+    concurrency: PositiveInt | None = None
+    requests_per_minute: PositiveFloat | None = None
+    timeout_s: PositiveFloat = 300
+
+    @property
+    def url(self) -> str:
+        return self.base_url or default_url()
+
+    def served_at(self, url: str) -> "Model":
+        """This model at the URL of `--base-url`. Secrets meant for another server stay behind."""
+        if self.base_url and origin(self.base_url) == origin(url):
+            return self.model_copy(update={"base_url": url})
+        update: dict[str, Any] = {"base_url": url}
+        if self.base_url:
+            update |= {"api_key_env": None, "headers": {}}
+        # OPENAI_API_KEY follows the flag, unless OPENAI_BASE_URL ties it to another server.
+        untied = os.environ.get("OPENAI_API_KEY") and not os.environ.get("OPENAI_BASE_URL")
+        if untied and (self.base_url or not self.api_key_env):
+            update["api_key_env"] = "OPENAI_API_KEY"
+        return self.model_copy(update=update)
+
+
+def default_url() -> str:
+    return os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+
+
+def origin(url: str) -> tuple[str, str]:
+    parts = urlsplit(url)
+    return parts.scheme, parts.netloc.rpartition("@")[2].lower()
+
+
+def public_url(url: str) -> str:
+    """The URL without the parts that may hold a secret."""
+    scheme, host = origin(url)
+    return f"{scheme}://{host}{urlsplit(url).path}"

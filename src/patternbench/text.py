@@ -1,0 +1,57 @@
+"""Small helpers for text that several layers need."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+
+def as_text(value: Any) -> str:
+    """Text as it is; anything else as JSON."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=_jsonable)
+
+
+def _jsonable(value: Any) -> Any:
+    # A set's order changes from process to process, and a replay would miss.
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    return to_jsonable_python(value, fallback=str)
+
+
+def well_formed(text: str) -> str:
+    """JSON can carry half an emoji, which no file or request can hold."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def shorten(text: str, length: int = 200) -> str:
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that is not among the known ones."""
+    names = list(known)
+    close = difflib.get_close_matches(name, names, n=1)
+    hint = f" Did you mean '{close[0]}'?" if close else ""
+    return f"Unknown {kind} '{name}'.{hint} Known: {shorten(', '.join(names), 400) or 'none'}."
+
+
+def listing(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """For a terminal, which would obey an escape sequence."""
+    return _CONTROL.sub("�", text.replace("\r\n", "\n"))
