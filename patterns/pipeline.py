@@ -1,0 +1,29 @@
+"""The roles in order. Each sees the user's words and what the earlier roles said."""
+
+from dataclasses import dataclass, replace
+
+from patternbench import Agent, Context, Example, StepResult, Team, briefing
+
+
+@dataclass
+class Pipeline:
+    steps: list[Agent]
+    name: str = "pipeline"
+
+    async def execute(self, input: str, ctx: Context) -> StepResult:
+        notes: list[tuple[str, str]] = []
+        for step in self.steps:
+            brief = briefing(input, notes)
+            result = await ctx.run(step, brief)
+            if not result.success:
+                error = f"Step '{step.name}' failed: {result.error} Its input was: {brief}"
+                return replace(result, error=error)
+            notes.append((step.name, result.output))
+        return result
+
+
+def build(team: Team) -> Agent:
+    def brief(example: Example, step: int) -> str:
+        return briefing(example.input, example.notes(before=step))
+
+    return Pipeline([team.member(role, brief) for role in team.roles])

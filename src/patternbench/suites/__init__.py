@@ -1,0 +1,1 @@
+"""What is tested: tasks, roles, tools and graders. A suite knows no pattern."""

@@ -1,0 +1,113 @@
+"""A suite, and what its grader and reference solution are given."""
+
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, Protocol
+
+from patternbench.errors import InputError, explain_crash
+from patternbench.models.messages import Json
+from patternbench.suites.answers import text_key
+from patternbench.suites.task import Task
+from patternbench.suites.tool import Tool
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    description: str
+    instructions: str
+    tools: Sequence[Tool] = ()
+    drafts: bool = False
+    """It gives a whole answer that a later role may change. The draft is graded too."""
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """One tool call and what came of it."""
+
+    tool: str
+    arguments: Json
+    result: str
+    status: Literal["ok", "failed", "refused"] = "ok"
+    writes: bool = False
+    approved: bool | None = None
+    """The approver's answer, where one was needed."""
+    turn: int = 0
+    reasoning: str = ""
+    """In a worked example, what the agent says as it makes the call."""
+
+
+@dataclass(slots=True)
+class Attempt:
+    """What a grader sees."""
+
+    task: Task
+    answers: Sequence[str]
+    """One for each user turn."""
+    world: Any
+    actions: Sequence[Action]
+
+    @property
+    def answer(self) -> str:
+        return self.answers[-1]
+
+
+Marks = bool | float | Mapping[str, bool]
+"""Pass or fail, a score from 0 to 1, or named checks."""
+Grader = Callable[[Attempt], Marks | Awaitable[Marks]]
+
+
+@dataclass(frozen=True)
+class Judge:
+    """A grader that asks a model to score the answer against a rubric."""
+
+    rubric: str = "The answer says the same as the reference answer, in any wording."
+    model: str | None = None
+
+
+class Steps(Protocol):
+    """How a reference solution acts: as one role after another."""
+
+    turn: int
+
+    async def call(self, role: str, tool: str, /, **arguments: Any) -> Action: ...
+
+    def say(self, role: str, text: str) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite:
+    tasks: Sequence[Task]
+    roles: Sequence[Role]
+    grader: Grader | Judge
+    description: str = ""
+    instructions: str = ""
+    """Told to every agent, before its role's own."""
+    answer_format: str = ""
+    answer_key: Callable[[str], Hashable] = text_key
+    """What of an answer counts when voters are matched."""
+    world: Callable[[Task], Any] | None = None
+    approver: Callable[[Task, str, Json], bool] | None = None
+    human_wait_s: float | None = None
+    """How long a person takes to approve or take over. Shown apart from latency."""
+    reference: Callable[[Task, Steps], Awaitable[None]] | None = None
+    examples: Sequence[Task] = ()
+    """Never scored: the reference solution turns them into worked examples."""
+    group: Callable[[Task], str] = field(default=lambda task: task.tags[0] if task.tags else "")
+    """What `--limit` keeps in proportion."""
+    grading: str = "the suite's own checks"
+    """How the report names the grader."""
+
+    def new_world(self, task: Task) -> Any:
+        """From a copy of the task, so that no trial can change what the next one starts from."""
+        try:
+            return self.world(replace(task, data=deepcopy(task.data))) if self.world else None
+        except Exception as error:
+            problem = explain_crash(error)
+            raise InputError(f"The world of task {task.id} cannot be built. {problem}") from None
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        return {tool.name: tool for role in self.roles for tool in role.tools}

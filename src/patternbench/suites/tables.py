@@ -1,0 +1,198 @@
+"""Rows from a JSONL, JSON, CSV, TSV or xlsx file, as people really save them."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from patternbench.errors import InputError
+from patternbench.files import MAX_FILE_BYTES, read_bytes, read_text
+from patternbench.text import well_formed
+
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".xlsx")
+_HEADER_WITHIN_ROWS = 30
+
+Row = tuple[str, dict[str, Any]]
+"""Its place in the file, and its cells by column name."""
+Line = tuple[str, list[str]]
+
+
+@dataclass
+class Table:
+    columns: list[str]
+    rows: list[Row]
+    decimal_comma: bool = False
+    """It may have come from a spreadsheet that writes 1,5 for 1.5."""
+
+
+def column_name(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def read_table(path: Path, wanted: Collection[str]) -> Table:
+    """`wanted` are the column names by which a header is told from a title above it."""
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path}: save it as one of {', '.join(SUFFIXES)}.")
+    if suffix == ".xlsx":
+        table = _workbook(path, wanted)
+    elif "json" in suffix:
+        table = _records(path)
+    else:
+        table = _delimited(path, wanted)
+    if not table.rows:
+        raise InputError(f"{path} has no rows.")
+    return table
+
+
+def _records(path: Path) -> Table:
+    rows = []
+    for place, record in _json_records(path):
+        if not isinstance(record, dict):
+            raise InputError(f"{path}, {place}: a task must be a JSON object.")
+        cells = {column_name(key): _clean(value) for key, value in record.items()}
+        if len(cells) < len(record):
+            raise InputError(f"{path}, {place}: two keys differ only in spelling.")
+        rows.append((place, cells))
+    return Table(list(dict.fromkeys(key for _, cells in rows for key in cells)), rows)
+
+
+def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
+    """JSON values one after another, which covers JSONL, a list, and a list under one key."""
+    text, decoder, content = read_text(path), json.JSONDecoder(), re.compile(r"\S")
+    values, end, line, counted = [], 0, 1, 0
+    while start := content.search(text, end):
+        line, counted = line + text.count("\n", counted, start.start()), start.start()
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            at = error.lineno if path.suffix.lower() == ".json" else line
+            raise InputError(f"{path}, line {at}: not valid JSON ({error.msg}).") from None
+        except (ValueError, RecursionError):
+            raise InputError(f"{path}, line {line}: a value is too long or too deep.") from None
+        values.append((f"line {line}", value))
+    if len(values) == 1 and isinstance(items := _unwrapped(values[0][1]), list):
+        values = [(f"item {number}", item) for number, item in enumerate(items, 1)]
+    return iter(values)
+
+
+def _unwrapped(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    lists = [
+        item
+        for item in value.values()
+        if item and isinstance(item, list) and isinstance(item[0], dict) and "role" not in item[0]
+    ]
+    return lists[0] if len(lists) == 1 else value
+
+
+def _clean(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_clean(item) for item in value]
+    if isinstance(value, str):
+        return well_formed(value).replace("\r\n", "\n").strip()
+    return value
+
+
+def _delimited(path: Path, wanted: Collection[str]) -> Table:
+    text = re.sub(r"\Asep=.(?=[\r\n])", "", read_text(path))
+    csv.field_size_limit(MAX_FILE_BYTES)
+
+    def lines(delimiter: str, strict: bool) -> Iterator[Line]:
+        # Tab-separated files are often written with no quoting at all.
+        quoted = delimiter != "\t" or not re.search(r'(^|\t)"[^"\t\n]*"[^"\t\r\n]', text, re.M)
+        reader = csv.reader(
+            io.StringIO(text, newline=None),
+            delimiter=delimiter,
+            skipinitialspace=True,
+            strict=strict,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        )
+        line = 1
+        try:
+            for cells in reader:
+                yield f"line {line}", cells
+                line = reader.line_num + 1
+        except csv.Error:
+            raise InputError(f"{path}, line {line}: a quote is not closed properly.") from None
+
+    delimiter = max(",\t;|", key=lambda mark: _find_header(lines(mark, False), wanted)[0])
+    table = _under_header(path, list(lines(delimiter, True)), wanted)
+    table.decimal_comma = delimiter == ";"
+    return table
+
+
+def _workbook(path: Path, wanted: Collection[str]) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    data = io.BytesIO(read_bytes(path))
+    try:
+        if sum(part.file_size for part in ZipFile(data).infolist()) > 2 * MAX_FILE_BYTES:
+            raise InputError(f"{path} unpacks to over {MAX_FILE_BYTES // 500_000} MB. Split it.")
+        data.seek(0)
+        book = CalamineWorkbook.from_filelike(data)
+        sheets = {
+            sheet.name: [
+                (f"row {number}", [_cell_text(cell) for cell in row])
+                for number, row in enumerate(book.get_sheet_by_name(sheet.name).to_python(False), 1)
+            ]
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        }
+    except (BadZipFile, CalamineError) as error:
+        raise InputError(f"{path} is not a readable xlsx workbook ({error}).") from None
+    fits = {name: _find_header(lines, wanted)[0] for name, lines in sheets.items()}
+    best = max(fits, key=fits.__getitem__, default="")
+    rivals = [name for name, fit in fits.items() if fit[0] >= min(2, fits[best][0]) > 0]
+    if len(rivals) > 1:
+        raise InputError(f"{path}: the sheets {', '.join(rivals)} all fit. Save one on its own.")
+    return _under_header(path, sheets.get(best, []), wanted)
+
+
+def _cell_text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if cell.is_integer() else f"{cell:.15g}"
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
+    return str(cell).lower() if isinstance(cell, bool) else str(cell)
+
+
+def _find_header(lines: Iterable[Line], wanted: Collection[str]) -> tuple[tuple[int, int], int]:
+    """How well the best of the first rows fits as a header, and which row that is."""
+    fits = [
+        (len({column_name(cell) for cell in cells} & set(wanted)), min(2, sum(map(bool, cells))))
+        for _, cells in islice(lines, _HEADER_WITHIN_ROWS)
+    ]
+    best = max(fits, default=(0, 0))
+    return best, fits.index(best) if fits else 0
+
+
+def _under_header(path: Path, lines: list[Line], wanted: Collection[str]) -> Table:
+    if not lines:
+        return Table([], [])
+    start = _find_header(lines, wanted)[1]
+    header = [column_name(cell) for cell in lines[start][1]]
+    if twice := [name for name, count in Counter(header).items() if count > 1 and name in wanted]:
+        raise InputError(f"{path}, {lines[start][0]}: two columns are named '{twice[0]}'.")
+    rows = []
+    for place, raw in lines[start + 1 :]:
+        cells = [cell.strip() for cell in raw]
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, {place}: {len(cells)} cells under {len(header)} column names. "
+                "Put quotes around text that holds the separator."
+            )
+        repeats_header = cells and column_name(cells[0]) == header[0] and raw == lines[start][1]
+        row = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
+        if row and not repeats_header:
+            rows.append((place, row))
+    return Table([name for name in header if name], rows)

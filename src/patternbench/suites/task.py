@@ -1,0 +1,42 @@
+"""A task, and the order in which a suite's tasks are run."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from patternbench.files import digest
+
+MAX_TASK_CHARACTERS = 2_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    id: str
+    input: str | Sequence[str]
+    """What the user says: one message, or the scripted turns of a conversation."""
+    expected: Any = None
+    tags: Sequence[str] = ()
+    data: Any = None
+    """What the suite builds this task's world from."""
+    expected_nodes: Mapping[str, Any] = field(default_factory=dict)
+    """The right output of a workflow's nodes, by node id, for accuracy per node."""
+    needs_human: bool = False
+    """A workflow that hands this task to a person passes it."""
+
+    @property
+    def turns(self) -> Sequence[str]:
+        return [self.input] if isinstance(self.input, str) else self.input
+
+
+def fair_order(tasks: Sequence[Task], group: Callable[[Task], str]) -> list[Task]:
+    """A fixed shuffle in which any first N tasks hold each group in proportion."""
+    groups = defaultdict(list)
+    for task in sorted(tasks, key=lambda task: digest(task.id)):
+        groups[group(task)].append(task)
+    placed = [
+        ((rank + 0.5) / len(members), digest(task.id), task)
+        for members in groups.values()
+        for rank, task in enumerate(members)
+    ]
+    return [task for *_, task in sorted(placed, key=lambda item: item[:2])]

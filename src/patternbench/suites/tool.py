@@ -1,0 +1,137 @@
+"""Tools: what a model may do besides talk."""
+
+import asyncio
+import inspect
+import threading
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict, Unpack, get_type_hints
+
+from pydantic import ConfigDict, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from patternbench.errors import ToolError, explain_invalid
+from patternbench.models.messages import Json
+
+
+@dataclass(frozen=True, eq=False)
+class Tool:
+    name: str
+    description: str
+    parameters: Json
+    writes: bool
+    outside: bool
+    """It reaches beyond the trial's world, so its results are recorded like model calls."""
+    validate: Callable[[Json], Json]
+    run: Callable[[Any, Json], Awaitable[Any]]
+    """Takes the world (or, if outside, the live connections) and the validated arguments."""
+    annotations: Mapping[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+    approval: bool | Callable[..., bool] = False
+    stand_in: Any = "Done."
+    live: bool = False
+    timeout_s: float = 30.0
+    retries: int = 0
+    idempotent: bool = False
+    concurrency: int | None = None
+    fallback: "Tool | None" = None
+    fallback_after: int = 2
+
+    def __post_init__(self) -> None:
+        if self.retries and self.writes and not self.idempotent:
+            raise ValueError(f"{self.name} writes, so it can have retries only if idempotent")
+        if self.fallback and self.fallback.writes and not self.writes:
+            raise ValueError(f"{self.name} only reads, so its fallback may not write")
+
+    @property
+    def definition(self) -> Json:
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
+
+
+class ToolOptions(TypedDict, total=False):
+    seconds: float
+    approval: bool | Callable[..., bool]
+    stand_in: Any
+    live: bool
+    timeout_s: float
+    retries: int
+    idempotent: bool
+    concurrency: int | None
+    fallback: Tool | None
+    fallback_after: int
+
+
+def tool(
+    access: Literal["read", "write"], **options: Unpack[ToolOptions]
+) -> Callable[[Callable[..., Any]], Tool]:
+    """Makes a tool of a typed function, sync or async. Its docstring is the description.
+
+    With a parameter named `world` it acts on the trial's world. Without one it reaches outside.
+    """
+    if access not in ("read", "write"):
+        raise TypeError('mark a tool with @tool("read") or @tool("write")')
+
+    def wrap(function: Callable[..., Any]) -> Tool:
+        parameters = dict(inspect.signature(function).parameters)
+        in_world = parameters.pop("world", None) is not None
+        hints = get_type_hints(function, include_extras=True)
+        # Aliases free a parameter to be named like one of pydantic's own attributes.
+        fields: dict[str, Any] = {
+            f"p_{name}": (hints.get(name, str), ... if p.default is p.empty else p.default)
+            for name, p in parameters.items()
+        }
+        config = ConfigDict(
+            extra="forbid", coerce_numbers_to_str=True, alias_generator=lambda name: name[2:]
+        )
+        arguments_model = create_model(function.__name__, __config__=config, **fields)
+
+        def validate(arguments: Json) -> Json:
+            try:
+                return {name[2:]: value for name, value in arguments_model(**arguments)}
+            except ValidationError as error:
+                raise ToolError(f"Invalid arguments. {explain_invalid(error)}") from None
+
+        async def run(world: Any, arguments: Json) -> Any:
+            return await call(function, **arguments, **({"world": world} if in_world else {}))
+
+        schema = arguments_model.model_json_schema(schema_generator=_Untitled)
+        return Tool(
+            name=function.__name__,
+            description=inspect.getdoc(function) or "",
+            parameters={key: value for key, value in schema.items() if key != "title"},
+            writes=access == "write",
+            outside=not in_world,
+            validate=validate,
+            run=run,
+            annotations=hints,
+            **options,
+        )
+
+    return wrap
+
+
+class _Untitled(GenerateJsonSchema):
+    """A title only repeats the field's name, and is paid for in every call."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+async def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Calls a user's function, sync or async, without stalling other trials."""
+    if inspect.iscoroutinefunction(function):
+        return await function(*args, **kwargs)
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(function(*args, **kwargs))
+        except BaseException as error:
+            future.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
+
+    # Not a pool: slow calls would queue in it, and a hung one would keep the process alive.
+    threading.Thread(target=work, daemon=True).start()
+    result = await asyncio.wrap_future(future)
+    return await result if inspect.isawaitable(result) else result

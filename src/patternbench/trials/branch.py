@@ -1,0 +1,42 @@
+"""What changes along one line of a trial. Parallel branches each get their own."""
+
+from collections import Counter
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+from patternbench.models.messages import Json
+from patternbench.suites.suite import Action
+from patternbench.suites.tool import Tool
+
+
+@dataclass(slots=True)
+class Branch:
+    world: Any
+    calls_left: int = 0
+    clock: float = 0.0
+    actions: list[Action] = field(default_factory=list)
+    state: dict[str, Any] = field(default_factory=dict)
+    tool_failures: Counter[str] = field(default_factory=Counter)
+    tentative: bool = False
+    """It is a candidate, or inside one, and may yet lose."""
+    unsent: list[tuple[Tool, Json, Action]] = field(default_factory=list)
+    """Live writes that wait for the candidate to win."""
+
+    def fork(self, calls: int, *, copy_world: bool) -> "Branch":
+        return Branch(
+            world=deepcopy(self.world) if copy_world else self.world,
+            calls_left=calls,
+            clock=self.clock,
+            actions=self.actions.copy(),
+            state=deepcopy(self.state),
+            tool_failures=self.tool_failures.copy(),
+            tentative=self.tentative or copy_world,
+        )
+
+    def take_effects(self, fork: "Branch", actions_before: int) -> None:
+        self.world = fork.world
+        self.actions += fork.actions[actions_before:]
+        self.state |= fork.state
+        self.tool_failures |= fork.tool_failures
+        self.unsent += fork.unsent

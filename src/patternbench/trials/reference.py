@@ -1,0 +1,54 @@
+"""A suite's reference solution as an agent. What it does becomes the worked examples."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from patternbench.errors import InputError
+from patternbench.models.messages import ToolCall
+from patternbench.suites.suite import Action, Role, Suite
+from patternbench.text import as_text, unknown
+from patternbench.trials.agent import StepResult
+from patternbench.trials.context import Context
+from patternbench.trials.team import Example, Step
+
+
+@dataclass
+class Reference:
+    suite: Suite
+    name: str = "reference"
+    examples: list[Example] = field(default_factory=list)
+
+    async def execute(self, input: str, ctx: Context) -> StepResult:
+        assert self.suite.reference
+        steps = _Steps({role.name: role for role in self.suite.roles}, ctx, len(ctx.history))
+        await self.suite.reference(ctx._trial.task, steps)
+        if not steps.done:
+            return StepResult()
+        self.examples.append(Example(input, steps.done))
+        return StepResult(steps.done[-1].output)
+
+
+@dataclass
+class _Steps:
+    roles: dict[str, Role]
+    ctx: Context
+    turn: int
+    done: list[Step] = field(default_factory=list)
+    actions: list[Action] = field(default_factory=list)
+
+    async def call(self, role: str, tool: str, /, **arguments: Any) -> Action:
+        allowed = {one.name: one for one in self._role(role).tools}
+        if tool not in allowed:
+            raise InputError(f"The reference solution calls {tool}, which {role} may not use.")
+        action = await self.ctx.call_tool(allowed[tool], ToolCall("", tool, as_text(arguments)))
+        self.actions.append(action)
+        return action
+
+    def say(self, role: str, text: str) -> None:
+        self.done.append(Step(self._role(role).name, self.actions, text))
+        self.actions = []
+
+    def _role(self, name: str) -> Role:
+        if name not in self.roles:
+            raise InputError(f"In the reference solution: {unknown('role', name, self.roles)}")
+        return self.roles[name]

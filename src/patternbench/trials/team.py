@@ -1,0 +1,144 @@
+"""What a pattern is built from: a suite's roles and examples, and none of its tasks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from patternbench.models.settings import Model
+from patternbench.suites.suite import Action, Role
+from patternbench.suites.tool import Tool
+from patternbench.trials.agent import Agent
+from patternbench.trials.structured import Schema
+from patternbench.trials.thread import Exchange
+from patternbench.trials.worker import Signal, Worker
+
+
+@dataclass(frozen=True)
+class Step:
+    """One role's part in a worked example."""
+
+    role: str
+    actions: Sequence[Action]
+    output: str
+
+
+@dataclass(frozen=True)
+class Example:
+    """One user turn, solved by the suite's reference solution."""
+
+    input: str
+    steps: Sequence[Step]
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for step in self.steps for action in step.actions]
+
+    @property
+    def reasoned_actions(self) -> list[Action]:
+        """For one agent: what a role without tools concluded is said with the next call."""
+        actions, reasoning = [], ""
+        for step in self.steps:
+            actions += [replace(a, reasoning=reasoning) for a in step.actions[:1]]
+            actions += step.actions[1:]
+            reasoning = "" if step.actions else f"{reasoning} {step.output}".lstrip()
+        return actions
+
+    @property
+    def output(self) -> str:
+        return self.steps[-1].output
+
+    def notes(self, before: int) -> list[tuple[str, str]]:
+        """Who said what in the steps before this one."""
+        return [(step.role, step.output) for step in self.steps[:before]]
+
+
+@dataclass
+class Team:
+    roles: Sequence[Role]
+    examples: Sequence[Example]
+    shows_examples: bool
+    instructions: str
+    answer_format: str
+    models: Mapping[str, str]
+    """A variant's choice of model, by the name of a role or of one of the pattern's agents."""
+    find_model: Callable[[str | None], Model]
+    build: Callable[["Team", str, Mapping[str, Any]], Agent]
+    workers: dict[str, Model] = field(default_factory=dict)
+    """The agents made so far, and the model of each."""
+
+    def pattern(self, name: str, **settings: Any) -> Agent:
+        """Another pattern, built from this team."""
+        return self.build(self, name, settings)
+
+    @property
+    def rules(self) -> str:
+        """Every role's instructions, for an agent that must know the whole job."""
+        if len(self.roles) == 1:
+            return self.roles[0].instructions
+        return "\n".join(f"Step {n}: {role.instructions}" for n, role in enumerate(self.roles, 1))
+
+    @property
+    def tools(self) -> list[Tool]:
+        return list({tool.name: tool for role in self.roles for tool in role.tools}.values())
+
+    @property
+    def protocol_examples(self) -> Sequence[Example]:
+        """The suite's examples or, where it has none, one that shows only who speaks when."""
+        if self.examples:
+            return self.examples
+        said = ["2 hours are 120 minutes."] * (len(self.roles) - 1) + ["Answer: 120"]
+        steps = [Step(role.name, [], text) for role, text in zip(self.roles, said, strict=True)]
+        return [Example("How many minutes are there in 2 hours?", steps)]
+
+    def model_for(self, worker: str, preferred: str | None = None) -> Model:
+        self.workers[worker] = self.find_model(self.models.get(worker, preferred))
+        return self.workers[worker]
+
+    def worker(
+        self,
+        name: str,
+        instructions: str,
+        *,
+        tools: Sequence[Tool] = (),
+        signals: Sequence[Signal] = (),
+        examples: Sequence[Exchange] = (),
+        schema: Schema | None = None,
+        answers: bool = False,
+        drafts: bool = False,
+        coordination: bool = False,
+    ) -> Worker:
+        """An agent with the suite's shared instructions. One that `answers` is told the format."""
+        parts = [self.instructions, instructions, self.answer_format if answers or drafts else ""]
+        return Worker(
+            name,
+            "\n\n".join(filter(None, parts)),
+            self.model_for(name),
+            tools=tools,
+            signals=signals,
+            examples=examples if self.shows_examples else (),
+            schema=schema,
+            drafts=drafts,
+            coordination=coordination,
+        )
+
+    def member(self, role: Role, brief: Callable[[Example, int], str]) -> Worker:
+        """A role on its own. `brief` words its input for the given step of an example."""
+        examples = [
+            Exchange(brief(example, index), step.actions, step.output)
+            for example in self.examples
+            for index, step in enumerate(example.steps)
+            if step.role == role.name
+        ]
+        return self.worker(
+            role.name,
+            f"You are the {role.name} in a team. Do only your own part.\n{role.instructions}",
+            tools=role.tools,
+            examples=examples,
+            answers=role is self.roles[-1],
+            drafts=role.drafts,
+        )
+
+    def soloist(self, name: str, brief: Callable[[Example], str] = lambda e: e.input) -> Worker:
+        """One agent with every role's instructions, tools and steps."""
+        examples = [Exchange(brief(e), e.reasoned_actions, e.output) for e in self.examples]
+        return self.worker(name, self.rules, tools=self.tools, examples=examples, answers=True)

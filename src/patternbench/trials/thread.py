@@ -1,0 +1,74 @@
+"""The messages of one agent's work on one input, and of exchanges that came before it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from patternbench.models.messages import Message, Reply, ToolCall
+from patternbench.suites.suite import Action
+from patternbench.text import as_text
+from patternbench.trials.agent import action_line, briefing
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A finished turn: an earlier one of the conversation, or a worked example."""
+
+    input: str
+    actions: Sequence[Action]
+    output: str
+
+
+def _call_id(prefix: str, number: int) -> str:
+    return f"{prefix}{number:05d}"  # Mistral takes exactly nine letters and digits.
+
+
+def example_messages(examples: Iterable[Exchange]) -> list[Message]:
+    return [replace(message, example=True) for message in _messages(examples, "demo")]
+
+
+def history_messages(history: Iterable[Exchange], tools: Collection[str]) -> list[Message]:
+    """Every agent learns the same. Calls to tools that it lacks are told in words."""
+    exchanges = []
+    for turn in history:
+        told = [("log", action_line(a)) for a in turn.actions if a.tool not in tools]
+        own = [action for action in turn.actions if action.tool in tools]
+        exchanges.append(Exchange(briefing(turn.input, told), own, turn.output))
+    return _messages(exchanges, "past")
+
+
+def _messages(exchanges: Iterable[Exchange], id_prefix: str) -> list[Message]:
+    messages, numbers = [], count()
+    for exchange in exchanges:
+        messages.append(Message("user", exchange.input))
+        for action in exchange.actions:
+            id = _call_id(id_prefix, next(numbers))
+            call = ToolCall(id, action.tool, as_text(action.arguments))
+            messages.append(Message("assistant", action.reasoning, (call,)))
+            messages.append(Message("tool", action.result, call_id=id))
+        messages.append(Message("assistant", exchange.output))
+    return messages
+
+
+class Thread:
+    """Kept by a pattern that answers an agent's signals, or passes its work to another."""
+
+    def __init__(self, input: str) -> None:
+        self.input = input
+        self.messages = [Message("user", input)]
+        self.signals: list[ToolCall] = []
+        """What the agent asked of the pattern in its last turn. Each needs an `answer`."""
+        self._ids: set[str] = set()
+
+    def add_calls(self, reply: Reply) -> list[ToolCall]:
+        calls = []
+        for call in reply.calls:
+            if not call.id.strip() or call.id in self._ids:
+                call = replace(call, id=_call_id("call", len(self._ids)))
+            self._ids.add(call.id)
+            calls.append(call)
+        self.messages.append(Message("assistant", reply.text, tuple(calls), echo=reply.echo))
+        return calls
+
+    def answer(self, call: ToolCall, result: str) -> None:
+        self.messages.append(Message("tool", result, call_id=call.id))

@@ -1,0 +1,167 @@
+"""Carrying out a tool call: permission, arguments, approval, retries, and what is recorded."""
+
+import asyncio
+import json
+from collections.abc import Collection
+from contextlib import nullcontext
+from dataclasses import replace
+from time import perf_counter
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from patternbench.errors import InputError, ToolError, Unfinished
+from patternbench.models.cassette import Recorded
+from patternbench.models.messages import Json, ToolCall
+from patternbench.models.store import Save
+from patternbench.suites.suite import Action
+from patternbench.suites.tool import Tool
+from patternbench.text import as_text, well_formed
+from patternbench.trials.trace import Span
+
+if TYPE_CHECKING:
+    from patternbench.trials.context import Context
+
+TOOLS_CASSETTE = "_tools"
+DECLINED = "Not done: the approver declined it."
+MAX_RESULT_CHARACTERS = 2_000_000
+
+
+async def perform(
+    ctx: "Context", tool: Tool | None, call: ToolCall, signals: Collection[str]
+) -> Action:
+    span = Span("tool", call.name, 0, input=call.text)
+    known = tool or ctx._trial.suite.tools.get(call.name)
+    action = Action(
+        call.name,
+        call.arguments or {},
+        "",
+        writes=bool(known and known.writes),
+        turn=len(ctx.history),
+    )
+    seconds = 0.0
+    try:
+        if tool is None and call.name not in signals:
+            action = replace(
+                action, status="refused", result=f"Error: you have no tool {call.name}."
+            )
+        elif tool is None or call.arguments is None:
+            raise ToolError("The arguments must be one complete JSON object.")
+        else:
+            action = replace(action, arguments=tool.validate(call.arguments))
+            action, seconds = await _approve_and_run(ctx, tool, action, span)
+    except ToolError as error:
+        action = replace(action, status="failed", result=f"Error: {error}")
+    _log(ctx, span, action, seconds)
+    ctx._branch.actions.append(action)
+    return action
+
+
+def _log(ctx: "Context", span: Span, action: Action, seconds: float) -> None:
+    span.output = action.result
+    if action.status != "ok":
+        span.outcome = action.status
+    if action.writes:
+        span.marks.append("write")
+    ctx._add(span, seconds)
+
+
+async def _approve_and_run(
+    ctx: "Context", tool: Tool, action: Action, span: Span
+) -> tuple[Action, float]:
+    branch, arguments = ctx._branch, action.arguments
+    if _needs_approval(tool, branch.world, arguments):
+        action = replace(action, approved=ask_approver(ctx, tool.name, arguments))
+        span.marks.append("approved" if action.approved else "declined")
+        if not action.approved:
+            return replace(action, status="refused", result=DECLINED), 0
+    seconds = 0.0
+    for attempt in range(tool.retries + 1):
+        if attempt:
+            span.marks.append("retried")
+        in_use = tool
+        if tool.fallback and branch.tool_failures[tool.name] >= tool.fallback_after:
+            in_use = tool.fallback
+            span.marks.append(f"fallback to {in_use.name}")
+            arguments = in_use.validate(json.loads(as_text(action.arguments)))
+        if in_use.outside and in_use.writes and (branch.tentative or not in_use.live):
+            span.marks.append("stand-in")
+            action = replace(action, result=as_text(in_use.stand_in))
+            if in_use.live:
+                branch.unsent.append((in_use, arguments, action))
+            return action, seconds + in_use.seconds
+        worked, result, taken = await _run(ctx, in_use, arguments)
+        seconds += taken
+        if worked:
+            return replace(action, result=result), seconds
+        branch.tool_failures[in_use.name] += 1
+    return replace(action, status="failed", result=result), seconds
+
+
+def _needs_approval(tool: Tool, world: object, arguments: Json) -> bool:
+    if not callable(tool.approval):
+        return tool.approval
+    return tool.approval(**arguments) if tool.outside else tool.approval(world, **arguments)
+
+
+def ask_approver(ctx: "Context", subject: str, details: Json) -> bool:
+    approver = ctx._trial.suite.approver
+    if approver is None:
+        raise InputError(f"'{subject}' needs approval, and the suite has no approver.")
+    return bool(approver(ctx._trial.task, subject, details))
+
+
+async def send_unsent(ctx: "Context") -> None:
+    """The winner saw a stand-in result. The grader sees what really happened."""
+    branch = ctx._branch
+    unsent, branch.unsent = branch.unsent, []
+    for tool, arguments, action in unsent:
+        worked, result, seconds = await _run(ctx, tool, arguments)
+        sent = replace(action, result=result, status="ok" if worked else "failed")
+        branch.actions = [sent if other is action else other for other in branch.actions]
+        _log(
+            ctx, Span("tool", tool.name, 0, input=as_text(arguments), marks=["sent"]), sent, seconds
+        )
+
+
+async def _run(ctx: "Context", tool: Tool, arguments: Json) -> tuple[bool, str, float]:
+    """Whether it worked, its result, and how long it took."""
+    if not tool.outside:
+        return *await _invoke(tool, ctx._branch.world, arguments, None), tool.seconds
+    trial, request = ctx._trial, {"tool": tool.name, "arguments": as_text(arguments)}
+    live = trial.gateway.live
+
+    async def record(save: Save) -> None:
+        slots = trial.tool_slots
+        if tool.concurrency and tool.name not in slots:
+            slots[tool.name] = asyncio.Semaphore(tool.concurrency)
+        async with slots.get(tool.name) or nullcontext():
+            started = perf_counter()
+            worked, result = await _invoke(tool, live, arguments, tool.timeout_s)
+            seconds = round(perf_counter() - started, 6)
+        url = f"http://tools.invalid/{quote(tool.name)}"
+        await save(Recorded(url, json.dumps(request), 200 if worked else 500, result, seconds))
+
+    if live:
+        live.budget.ensure_running()
+    cassette = trial.gateway.cassettes[TOOLS_CASSETTE]
+    recorded = await cassette.fetch(ctx._next_place(tool.name), request, record if live else None)
+    return recorded.status == 200, recorded.response, recorded.seconds
+
+
+async def _invoke(
+    tool: Tool, world: object, arguments: Json, timeout: float | None
+) -> tuple[bool, str]:
+    try:
+        async with asyncio.timeout(timeout):
+            result = well_formed(as_text(await tool.run(world, arguments)))
+    except (InputError, Unfinished):
+        raise
+    except TimeoutError:
+        return False, "Error: the tool timed out."
+    except ToolError as error:
+        return False, f"Error: {error}"
+    except Exception as error:
+        return False, f"Error: {type(error).__name__}: {error}"
+    if len(result) > MAX_RESULT_CHARACTERS:
+        return False, f"Error: the result is over {MAX_RESULT_CHARACTERS:,} characters."
+    return True, result
