@@ -1,0 +1,1 @@
+"""Fixed workflows: JSON node graphs that compete as patterns."""

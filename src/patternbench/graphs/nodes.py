@@ -1,0 +1,210 @@
+"""What each type of node does with its inputs."""
+
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from patternbench.errors import Failure
+from patternbench.graphs import format as f
+from patternbench.graphs.expressions import Condition, Text, prompt_source
+from patternbench.graphs.outputs import shape_hint
+from patternbench.models.messages import Json, ToolCall
+from patternbench.text import as_text, shorten
+from patternbench.trials.agent import Agent, briefing
+from patternbench.trials.context import Context
+from patternbench.trials.structured import Schema
+from patternbench.trials.team import Team
+from patternbench.trials.worker import Worker
+
+TAKEN_OVER = "taken over"
+
+
+@dataclass(frozen=True)
+class Done:
+    output: Any = field(default_factory=dict)
+    branch: str | None = None
+
+
+@dataclass(frozen=True)
+class Visit:
+    inputs: Json
+    message: str
+    """The user's, for the trigger alone."""
+    previous: Any
+    """This node's last output in this user turn."""
+    ctx: Context
+
+
+Behaviour = Callable[[Visit], Awaitable[Done]]
+
+
+def behaviour_of(node: f.Node, team: Team, folder: Path) -> Behaviour:
+    match node:
+        case f.TriggerNode():
+            return _trigger
+        case f.LlmNode():
+            return _llm(node, team, folder)
+        case f.AgentNode():
+            return _agent(node.config, team, folder)
+        case f.RuleNode():
+            return _rule(node.config)
+        case f.ToolNode():
+            return _tool(node.config, team)
+        case f.TemplateNode():
+            return _template(node.config)
+        case f.HumanNode():
+            return _human(node)
+        case f.MemoryNode():
+            return _memory(node)
+        case f.LoopNode():
+            return _loop(node.config)
+    return _nothing
+
+
+async def _nothing(visit: Visit) -> Done:
+    return Done()
+
+
+async def _trigger(visit: Visit) -> Done:
+    return Done({"input": visit.message, "turn": len(visit.ctx.history) + 1})
+
+
+def _llm(node: f.LlmNode, team: Team, folder: Path) -> Behaviour:
+    config = node.config
+    prompt = Text(prompt_source(config, folder) or "")
+    shape = f"\n\nReply with JSON only: {shape_hint(config.output)}" if config.output else ""
+    worker = Worker(
+        node.id,
+        "",
+        team.model_for(node.id, config.model),
+        schema=Schema(config.output) if config.output else None,
+        reasks=config.reasks,
+        temperature=config.temperature,
+        remembers=False,
+    )
+
+    async def run(visit: Visit) -> Done:
+        result = await worker.execute(prompt.render(visit.inputs) + shape, visit.ctx)
+        return Done(result.data if config.output else {"text": result.output})
+
+    return run
+
+
+def _agent(config: f.AgentUse, team: Team, folder: Path) -> Behaviour:
+    source = prompt_source(config, folder)
+    prompt, schema = source and Text(source), config.output and Schema(config.output)
+    agent: Agent
+    if config.pattern:
+        agent = team.pattern(config.pattern)
+    else:
+        role = next(role for role in team.roles if role.name == config.role)
+        agent = team.member(
+            role, lambda example, step: briefing(example.input, example.notes(step))
+        )
+
+    async def run(visit: Visit) -> Done:
+        if prompt:
+            input = prompt.render(visit.inputs)
+        else:
+            (_, first), *others = [(name, as_text(value)) for name, value in visit.inputs.items()]
+            input = briefing(first, others)
+        result = await visit.ctx.run(agent, input)
+        if not result.success:
+            raise Failure(result.outcome, result.error or "")
+        if not schema:
+            return Done({"text": result.output})
+        parsed = schema.parse(result.output)
+        if parsed.problem:
+            raise Failure("bad_json", f"{agent.name} gave no valid JSON: {parsed.problem}")
+        return Done(parsed.value)
+
+    return run
+
+
+def _rule(config: f.Rule) -> Behaviour:
+    outcomes = [*config.rules, config.fallback]
+    conditions = [Condition(rule.when) for rule in config.rules]
+    fields = [{key: Condition(code) for key, code in one.set.items()} for one in outcomes]
+
+    async def run(visit: Visit) -> Done:
+        taken = next((i for i, one in enumerate(conditions) if one.holds(visit.inputs)), -1)
+        output = {key: code.value(visit.inputs) for key, code in fields[taken].items()}
+        return Done({"branch": outcomes[taken].branch} | output, outcomes[taken].branch)
+
+    return run
+
+
+def _tool(config: f.ToolUse, team: Team) -> Behaviour:
+    tool = next(tool for tool in team.tools if tool.name == config.tool)
+    declared = (config.output or {}).get("properties")
+
+    async def run(visit: Visit) -> Done:
+        given = {name: value for name, value in visit.inputs.items() if value is not None}
+        call = ToolCall("", tool.name, as_text(config.arguments | given))
+        action = await visit.ctx.call_tool(tool, call)
+        if action.status != "ok":
+            raise Failure(f"tool_{action.status}", action.result)
+        if config.trim:
+            return Done({"text": action.result[: config.trim]})
+        try:
+            value = json.loads(action.result)
+        except (ValueError, RecursionError):
+            value = None
+        if isinstance(value, dict):
+            return Done({k: v for k, v in value.items() if declared is None or k in declared})
+        return Done(value if isinstance(value, list) else {"text": action.result})
+
+    return run
+
+
+def _template(config: f.Template) -> Behaviour:
+    template = Text(config.template)
+
+    async def run(visit: Visit) -> Done:
+        return Done({"text": template.render(visit.inputs)})
+
+    return run
+
+
+def _human(node: f.HumanNode) -> Behaviour:
+    when, reply = Condition(node.config.when), Text(node.config.reply)
+
+    async def run(visit: Visit) -> Done:
+        asked = when.holds(visit.inputs)
+        if node.config.action == "approval":
+            approved = not asked or visit.ctx.ask_approval(node.id, visit.inputs)
+            return Done(
+                {"asked": asked, "approved": approved}, "approved" if approved else "declined"
+            )
+        if not asked:
+            return Done({"asked": False})
+        visit.ctx.hand_to_human(shorten(as_text(visit.inputs)))
+        return Done({"asked": True, "text": reply.render(visit.inputs)}, TAKEN_OVER)
+
+    return run
+
+
+def _memory(node: f.MemoryNode) -> Behaviour:
+    async def run(visit: Visit) -> Done:
+        ctx, window = visit.ctx, node.config.window
+        slots = ctx.state.setdefault(f"memory {node.id}", dict.fromkeys(visit.inputs))
+        slots |= {name: value for name, value in visit.inputs.items() if value not in (None, "")}
+        recent = ctx.history[-window:] if window else []
+        return Done({"turns": [{"user": t.input, "reply": t.output} for t in recent]} | slots)
+
+    return run
+
+
+def _loop(config: f.Loop) -> Behaviour:
+    condition = Condition(config.while_)
+
+    async def run(visit: Visit) -> Done:
+        previous = visit.previous or {}
+        so_far = previous["iteration"] if previous.get("branch") == "again" else 0
+        again = so_far < config.limit and condition.holds(visit.inputs)
+        branch = "again" if again else "done"
+        return Done({"iteration": so_far + again, "branch": branch}, branch)
+
+    return run

@@ -1,0 +1,197 @@
+"""Everything that can be wrong with a graph before it runs, named by node id."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from patternbench.graphs import format as f
+from patternbench.graphs.expressions import Condition, Read, Text, prompt_source
+from patternbench.graphs.outputs import output_schema, provides
+from patternbench.suites.suite import Suite
+from patternbench.suites.tool import Tool
+from patternbench.text import unknown
+from patternbench.trials.structured import schema_problem
+
+
+def graph_problems(
+    graph: f.Graph, folder: Path, suite: Suite, patterns: Collection[str]
+) -> list[str]:
+    nodes = {node.id: node for node in graph.nodes}
+    problems = list(_wiring(graph, nodes))
+    for node in graph.nodes:
+        upstream = _reach(_links(graph.edges, backwards=True), [node.id])
+        checker = _NodeChecker(graph, nodes, node, upstream)
+        found = [*checker.edges(), *checker.inputs(), *checker.code(folder)]
+        found += checker.names(suite, patterns)
+        problems += [f"node '{node.id}': {problem}" for problem in found]
+    return list(dict.fromkeys(problems))
+
+
+def _links(edges: Iterable[f.Edge], backwards: bool = False) -> dict[str, list[str]]:
+    links = defaultdict(list)
+    for edge in edges:
+        source, target = (edge.to, edge.source) if backwards else (edge.source, edge.to)
+        links[source].append(target)
+    return links
+
+
+def _reach(links: Mapping[str, list[str]], starts: Iterable[str], stop: str = "") -> set[str]:
+    """The nodes that one or more edges lead to, going no further than `stop`."""
+    reached, frontier = set(), list(starts)
+    while frontier:
+        for target in links.get(frontier.pop(), []):
+            if target not in reached:
+                reached.add(target)
+                frontier += [target] * (target != stop)
+    return reached
+
+
+def _wiring(graph: f.Graph, nodes: Mapping[str, f.Node]) -> Iterator[str]:
+    for id, count in Counter(node.id for node in graph.nodes).items():
+        if count > 1:
+            yield f"node '{id}': the id is used {count} times"
+    for edge in graph.edges:
+        if edge.source not in nodes:
+            yield f"node '{edge.to}': an edge comes from '{edge.source}', which is no node"
+        if edge.to not in nodes:
+            yield f"node '{edge.source}': an edge leads to '{edge.to}', which is no node"
+    triggers = [node.id for node in graph.nodes if node.type == "trigger"]
+    if len(triggers) != 1:
+        yield f"there must be one trigger node, not {len(triggers)}"
+    reached = _reach(_links(graph.edges), triggers) | set(triggers)
+    yield from (
+        f"node '{id}': nothing leads to it" for id in nodes if triggers and id not in reached
+    )
+
+    def is_bounded(edge: f.Edge) -> bool:
+        return bool(edge.limit) or (
+            isinstance(nodes.get(edge.source), f.LoopNode) and edge.on == "again"
+        )
+
+    try:
+        TopologicalSorter(_links((e for e in graph.edges if not is_bounded(e)), True)).prepare()
+    except CycleError as error:
+        cycle = error.args[1]
+        yield f"node '{cycle[0]}': the cycle {' > '.join(cycle)} has no limit"
+
+
+@dataclass
+class _NodeChecker:
+    graph: f.Graph
+    nodes: Mapping[str, f.Node]
+    node: f.Node
+    upstream: set[str]
+
+    def edges(self) -> Iterator[str]:
+        node, leaving = self.node, self.graph.leaving(self.node.id)
+        taken = Counter(edge.on for edge in leaving)
+        branches = f.branches_of(node)
+        allowed = {*branches, "error", *["refused"] * (node.type == "tool")}
+        for on, count in taken.items():
+            if on not in allowed and (on or branches):
+                choices = ", ".join(sorted(filter(None, allowed)))
+                yield f"an edge's `on` is {on or 'missing'}; it can be {choices}"
+            elif count > 1 and not (node.type == "parallel" and on is None):
+                yield f"{count} edges leave it on {on or 'success'}; use a rule or a parallel node"
+        yield from (f"no edge takes the branch '{one}'" for one in branches if one not in taken)
+        if isinstance(node, f.ParallelNode):
+            yield from self._branches(node.config.join, [e.to for e in leaving if e.on is None])
+
+    def _branches(self, join: str, starts: list[str]) -> Iterator[str]:
+        if not isinstance(self.nodes.get(join), f.JoinNode):
+            yield f"'{join}' is not a join node"
+            return
+        seen: set[str] = set()
+        for start in starts:
+            inside = (_reach(_links(self.graph.edges), [start], join) | {start}) - {join}
+            inside = inside if start != join else set()
+            for id in sorted(inside):
+                if not any(edge.on != "error" for edge in self.graph.leaving(id)):
+                    yield f"its branch ends at '{id}', before the join '{join}'"
+                if id in seen or id == self.node.id:
+                    yield f"its branches meet at '{id}', before the join '{join}'"
+            seen |= inside
+
+    def inputs(self) -> Iterator[str]:
+        for name, sources in f.sources_of(self.node).items():
+            for source in sources:
+                id, *fields = source.rstrip("?").split(".")
+                if id not in self.upstream or id not in self.nodes:
+                    yield f"input '{name}' reads {source}, but no node '{id}' is upstream"
+                elif not self._provides(source, ()):
+                    yield f"input '{name}' reads {source}, but '{id}' gives no {'.'.join(fields)}"
+
+    def _provides(self, source: str, more: Read) -> bool:
+        id, *fields = source.rstrip("?").split(".")
+        if fields == ["error"] and any(
+            e.on in ("error", "refused") for e in self.graph.leaving(id)
+        ):
+            return True
+        return id not in self.nodes or provides(output_schema(self.nodes[id]), (*fields, *more))
+
+    def code(self, folder: Path) -> Iterator[str]:
+        config, inputs = self.node.config, f.sources_of(self.node)
+        if isinstance(config, f.Config) and (problem := schema_problem(config.output or {})):
+            yield f"its output schema is not valid: {problem}"
+        try:
+            sources = list(_sources(self.node, folder))
+        except ValueError as error:
+            sources = []
+            yield str(error)
+        for language, source in sources:
+            try:
+                for name, *fields in language(source).reads():
+                    if name not in inputs:
+                        yield f"it reads '{name}', which is not among its inputs"
+                    elif not any(self._provides(one, tuple(fields)) for one in inputs[name]):
+                        path = ".".join([name, *fields])
+                        yield f"it reads {path}, which nothing upstream provides"
+            except ValueError as error:
+                yield str(error)
+
+    def names(self, suite: Suite, patterns: Collection[str]) -> Iterator[str]:
+        match self.node.config:
+            case f.ToolUse(tool=name) if name not in suite.tools:
+                yield unknown("tool", name, suite.tools)
+            case f.ToolUse() as use:
+                yield from _argument_problems(suite.tools[use.tool], {*use.inputs, *use.arguments})
+            case f.Human(action="approval") if not suite.approver:
+                yield "it asks for approval, and the suite has no approver"
+            case f.AgentUse(role=role, pattern=pattern):
+                roles = [one.name for one in suite.roles]
+                if bool(role) == bool(pattern):
+                    yield "give it a role or a pattern"
+                elif role and role not in roles:
+                    yield unknown("role", role, roles)
+                elif pattern and pattern.partition(":")[0] not in patterns:
+                    yield unknown("pattern", pattern, patterns)
+
+
+def _sources(node: f.Node, folder: Path) -> Iterator[tuple[type[Condition] | type[Text], str]]:
+    match node.config:
+        case f.Prompted() as config:
+            if prompt := prompt_source(config, folder):
+                yield Text, prompt
+            elif node.type == "llm" or not config.inputs:
+                raise ValueError("it has no prompt")
+        case f.Rule() as rule:
+            yield from ((Condition, one.when) for one in rule.rules)
+            for one in (*rule.rules, rule.fallback):
+                yield from ((Condition, value) for value in one.set.values())
+        case f.Template(template=source):
+            yield Text, source
+        case f.Human(when=when, reply=reply):
+            yield from ((Condition, when), (Text, reply))
+        case f.Loop(while_=condition):
+            yield Condition, condition
+
+
+def _argument_problems(tool: Tool, given: set[str]) -> Iterator[str]:
+    known = tool.parameters.get("properties", {})
+    yield from (f"{tool.name} has no argument '{name}'" for name in sorted(given - set(known)))
+    required = tool.parameters.get("required", [])
+    yield from (
+        f"{tool.name} needs the argument '{name}'" for name in required if name not in given
+    )

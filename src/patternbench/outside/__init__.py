@@ -1,0 +1,1 @@
+"""What lives beyond patternbench: a team's own agents, HTTP tools and MCP servers."""

@@ -1,0 +1,93 @@
+"""An app that is a Python function."""
+
+import asyncio
+import inspect
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from patternbench.errors import Failure, InputError
+from patternbench.outside.command import MAX_OUTPUT_BYTES
+from patternbench.outside.metered import Access
+from patternbench.suites.tool import Tool, call
+from patternbench.text import as_text, well_formed
+
+OFFERED = ("base_url", "api_key", "model", "tools", "instructions", "history")
+_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "array": list}
+
+
+@dataclass
+class Function:
+    """It gets the task, and by name whichever of `OFFERED` it takes."""
+
+    function: Callable[..., Any]
+    instructions: str
+    tools: Sequence[Tool]
+
+    def __post_init__(self) -> None:
+        parameters = list(inspect.signature(self.function).parameters.values())[1:]
+        takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
+        self.wanted = OFFERED if takes_all else [p.name for p in parameters if p.name in OFFERED]
+        try:
+            inspect.signature(self.function).bind("task", **dict.fromkeys(self.wanted))
+        except TypeError as error:
+            name = getattr(self.function, "__name__", "An agent")
+            offered = ", ".join(OFFERED)
+            raise InputError(
+                f"{name} must take the task, then any of {offered}: {error}."
+            ) from None
+
+    async def __call__(self, access: Access) -> str:
+        loop = asyncio.get_running_loop()
+        offered = {
+            "base_url": access.base_url,
+            "api_key": access.api_key,
+            "model": access.model,
+            "tools": [_plain_function(tool, access, loop) for tool in self.tools],
+            "instructions": self.instructions,
+            "history": list(access.history),
+        }
+
+        def work() -> Any:
+            # On a loop of its own: if it blocked ours, its calls could never be answered.
+            answer = self.function(access.input, **{name: offered[name] for name in self.wanted})
+            return asyncio.run(answer) if inspect.iscoroutine(answer) else answer
+
+        try:
+            answer = await call(work)
+        except Exception as error:
+            access.error_lines.extend("".join(traceback.format_exception(error)).splitlines())
+            raise Failure("app_crash", "The app raised an error.") from None
+        text = "" if answer is None else well_formed(as_text(answer))
+        if len(text) > MAX_OUTPUT_BYTES:
+            raise Failure("app_flood", "The app's answer is too long.")
+        return text
+
+
+def _plain_function(
+    tool: Tool, access: Access, loop: asyncio.AbstractEventLoop
+) -> Callable[..., str]:
+    """With the name, docstring and signature from which frameworks make their own tools."""
+    required = tool.parameters.get("required", [])
+    parameters = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.POSITIONAL_OR_KEYWORD,
+            annotation=tool.annotations.get(name) or _TYPES.get(str(schema.get("type")), Any),
+            default=inspect.Parameter.empty if name in required else schema.get("default"),
+        )
+        for name, schema in tool.parameters.get("properties", {}).items()
+    ]
+    signature = inspect.Signature(sorted(parameters, key=lambda p: p.name not in required))
+
+    def function(*args: Any, **kwargs: Any) -> str:
+        arguments = dict(zip(signature.parameters, args, strict=False)) | kwargs
+        given = {k: v for k, v in arguments.items() if v is not None or k in required}
+        return asyncio.run_coroutine_threadsafe(access.call_tool(tool, given), loop).result().result
+
+    function.__name__ = function.__qualname__ = tool.name
+    function.__doc__ = tool.description
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    function.__annotations__ = {p.name: p.annotation for p in parameters}
+    return function

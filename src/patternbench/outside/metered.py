@@ -1,0 +1,185 @@
+"""An app's turn: its calls come through the metering endpoint, and go the way of any other."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any, TypeVar
+
+import orjson
+
+from patternbench.errors import Failure
+from patternbench.files import digest
+from patternbench.models.cassette import Recorded
+from patternbench.models.messages import Json, ToolCall
+from patternbench.models.settings import Api, Model
+from patternbench.outside import app_requests
+from patternbench.outside.attribution import agent_name, by_agent
+from patternbench.outside.meter import Refused, metering_endpoint
+from patternbench.suites.suite import Action
+from patternbench.suites.tool import Tool
+from patternbench.text import as_text
+from patternbench.trials.agent import StepResult, failed
+from patternbench.trials.context import Context
+from patternbench.trials.metering import model_span
+from patternbench.trials.trace import Span
+
+ERROR_LINES = 8
+T = TypeVar("T")
+_SAMPLING = {
+    "temperature": ("temperature",),
+    "top_p": ("top_p",),
+    "max_tokens": ("max_tokens", "max_completion_tokens", "max_output_tokens"),
+}
+
+
+@dataclass(frozen=True)
+class Access:
+    """What an app is given for one user turn."""
+
+    input: str
+    history: Sequence[tuple[str, str]]
+    base_url: str
+    api_key: str
+    model: str
+    call_tool: Callable[[Tool, Json], Coroutine[Any, Any, Action]]
+    error_lines: list[str] = field(default_factory=list)
+    """Filled in by whatever runs the app."""
+
+
+@dataclass
+class MeteredAgent:
+    name: str
+    launch: Callable[[Access], Coroutine[Any, Any, str]]
+    """Runs the app to its answer. Cancelling it ends the app."""
+    model: Model
+    baseline: Model
+    timeout_s: float
+
+    async def execute(self, input: str, ctx: Context) -> StepResult:
+        turn = _Turn(self, ctx)
+        history = [(past.input, past.output) for past in ctx.history]
+        async with metering_endpoint(turn.call_model) as (base_url, token):
+            model = self.model.id or self.model.name
+            access = Access(input, history, base_url, token, model, turn.call_tool)
+            app = asyncio.create_task(self.launch(access))
+            try:
+                return StepResult((await turn.watch(app)).replace(token, "[token]"))
+            except Failure as error:
+                failure = error
+            finally:
+                await turn.end(app)
+        # An app that dies of a refused call fails as a built-in pattern would.
+        outcome = (failure.outcome == "app_crash" and turn.last_failure) or failure.outcome
+        message = "\n".join([str(failure), *access.error_lines[-ERROR_LINES:]])
+        return failed(outcome, message.replace(token, "[token]"))
+
+
+class _Turn:
+    def __init__(self, agent: MeteredAgent, ctx: Context) -> None:
+        self._agent = agent
+        self._ctx = ctx
+        self._began = ctx._branch.clock
+        self._calls: list[tuple[str, str, Span]] = []
+        """The caller, the call's place, and its span."""
+        self._occurrences: Counter[str] = Counter()
+        self._last_activity = monotonic()
+        self._one_tool_at_a_time = asyncio.Lock()
+        self._problem: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+        self._in_flight: set[asyncio.Future[Any]] = set()
+        self._is_over = False
+        self._remarks: set[str] = set()
+        self.last_failure: str | None = None
+
+    async def watch(self, app: "asyncio.Task[str]") -> str:
+        """Waiting for the endpoint is not the app's hang."""
+        timeout = self._agent.timeout_s
+        ends: list[asyncio.Future[Any]] = [app, self._problem]
+        while not any(end.done() for end in ends):
+            idle = 0 if self._in_flight else monotonic() - self._last_activity
+            if idle >= timeout:
+                raise Failure("app_timeout", f"The app did nothing for {timeout:g} s.")
+            await asyncio.wait(ends, timeout=timeout - idle, return_when=asyncio.FIRST_COMPLETED)
+        if self._problem.done():
+            raise self._problem.result()
+        return app.result()
+
+    async def end(self, app: "asyncio.Task[str]") -> None:
+        self._is_over = True
+        app.cancel()
+        await asyncio.gather(app, *self._in_flight, return_exceptions=True)
+        trial = self._ctx._trial
+        if self._calls:
+            self._ctx._span.children = by_agent(self._calls, self._ctx._span.children)
+        trial.trace.metered = trial.timed = any(span.call for span in trial.trace.spans())
+        silent = f"{self._agent.name} made no metered call on some tasks. Does it use our URL?"
+        trial.trace.remarks = sorted(
+            {*trial.trace.remarks, *self._remarks, silent} - ({silent} if trial.timed else set())
+        )
+
+    async def _guarded(self, work: Callable[[], Awaitable[T]]) -> T:
+        """What would end a built-in pattern's trial ends the app's, even if the app catches it."""
+        if self._is_over or self._problem.done():
+            raise Refused("The trial is over.")
+        task = asyncio.ensure_future(work())
+        self._in_flight.add(task)
+        try:
+            return await asyncio.shield(task)  # A paid call is recorded even if the app has gone.
+        except Exception as error:
+            if not self._problem.done():
+                self._problem.set_result(error)
+            raise Refused("patternbench has ended this trial.") from None
+        finally:
+            self._in_flight.discard(task)
+            self._last_activity = monotonic()
+
+    async def call_tool(self, tool: Tool, arguments: Json) -> Action:
+        async def work() -> Action:
+            async with self._one_tool_at_a_time:
+                return await self._ctx.call_tool(tool, ToolCall("", tool.name, as_text(arguments)))
+
+        return await self._guarded(work)
+
+    async def call_model(self, body: Json, api: Api) -> Recorded:
+        try:
+            same = app_requests.identity(body)
+            request = app_requests.as_request(same)
+        except (AttributeError, TypeError):
+            raise Refused("The request does not have the shape that this API asks for.") from None
+
+        async def work() -> Recorded:
+            ctx, model = self._ctx, self._agent.model
+            ctx._spend_call()
+            key = digest(orjson.dumps(same, option=orjson.OPT_SORT_KEYS))
+            self._occurrences[key] += 1
+            place = f"{ctx._place}/call#{self._occurrences[key]}"
+            # It waited for every call that had ended when it came, and for no other.
+            start = round(ctx._branch.clock - self._began, 6)
+            done = await ctx._trial.gateway.complete(
+                place, model, body | model.extra_body, api, app_requests.identity, start
+            )
+            transfers = [call.name.startswith("transfer_") for call in done.reply.calls]
+            span = model_span(ctx._trial.trace, request, done, bool(transfers) and all(transfers))
+            span.start = round(self._began + done.recorded.start, 6)
+            span.end = round(span.start + done.recorded.seconds, 6)
+            ctx._branch.clock = max(ctx._branch.clock, span.end)
+            self._calls.append((agent_name(request), key + place, span))
+            self._flag_differences(body)
+            self.last_failure = done.reply.failure
+            return done.recorded
+
+        return await self._guarded(work)
+
+    def _flag_differences(self, body: Json) -> None:
+        baseline = self._agent.baseline
+        pairs = {"model": (body.get("model"), baseline.id or baseline.name)}
+        for name, spellings in _SAMPLING.items():
+            own = next((body[key] for key in spellings if body.get(key) is not None), None)
+            pairs[name] = own, getattr(baseline, name)
+        for name, values in pairs.items():
+            if values[0] != values[1]:
+                own, other = ("the default" if value is None else value for value in values)
+                self._remarks.add(
+                    f"{self._agent.name} has {own} for its {name}, where the baseline has {other}."
+                )
