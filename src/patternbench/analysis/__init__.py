@@ -1,0 +1,1 @@
+"""From finished trials to figures and a verdict. Nothing here runs an agent."""

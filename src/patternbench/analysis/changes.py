@@ -1,0 +1,91 @@
+"""What changed between two runs of one pattern, and whether that should fail a build."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import zip_longest
+
+import pandas as pd
+
+from patternbench.analysis import units
+from patternbench.analysis.summary import Change, SuiteSummary
+from patternbench.analysis.wording import gap
+from patternbench.text import plural
+from patternbench.trials.trace import Trace
+
+OLD, NEW = "old", "new"
+_RULINGS = {
+    "better": "Quality is shown to have risen",
+    "worse": "Quality is shown to have fallen",
+    "equivalent": "Quality is unchanged within the margin",
+    "undecided": "No loss of quality is shown, though none is ruled out",
+}
+
+
+def judge_change(
+    suite: SuiteSummary,
+    trials: pd.DataFrame,
+    allowed_rise: float,
+    read: Callable[[int], Trace] | None,
+) -> SuiteSummary:
+    """Turns the summary of `old` against `new` into a gate."""
+    new = next((pattern for pattern in suite.patterns if pattern.name == NEW), None)
+    if new is None or new.vs_baseline is None:
+        sentence = "Fails: no task was finished in both runs."
+        return replace(suite, recommended=None, verdict=[sentence], gate_passed=False)
+    against, ratio = new.vs_baseline, new.ratios["cost"]
+    scores = new.score_vs_baseline
+    was_free = ratio is None and (new.extra_cost or 0) > 0
+    dearer = was_free or (ratio is not None and ratio > 1 + allowed_rise + 1e-9)
+    passed = against.verdict != "worse" and not dearer
+    cost = "Cost cannot be compared."
+    if ratio is not None or was_free:
+        size = "rose from nothing" if ratio is None else f"changed by {ratio - 1:+.1%}"
+        limit = f"{'past' if dearer else 'within'} the allowed rise of {allowed_rise:.0%}"
+        cost = f"The {units.UNIT_NAMES[suite.cost_unit]} {size}, {limit}."
+    quality = f"{_RULINGS[against.verdict]}: {gap(against)} on {plural(against.tasks, 'task')}."
+    if scores and scores.verdict == "worse" and against.verdict != "worse":
+        quality = f"{quality[:-1]}; the graded score fell by {gap(scores)}."
+    return replace(
+        suite,
+        recommended=None,
+        verdict=["Passes." if passed else "Fails.", quality, cost],
+        gate_passed=passed,
+        changes=_changes(trials, suite.metric, read),
+    )
+
+
+def _changes(
+    trials: pd.DataFrame, metric: str, read: Callable[[int], Trace] | None
+) -> list[Change]:
+    graded = trials[~trials["task"].isin(trials.loc[trials[metric].isna(), "task"])]
+    grades = graded.pivot_table(metric, "task", "pattern", sort=False).dropna()
+    changed = grades[(grades[OLD] - grades[NEW]).abs() > 1e-9]
+    ranked = graded[graded["task"].isin(changed.index)].sort_values(metric, kind="stable")
+    offsets = ranked.groupby(["task", "pattern"])["offset"].agg(list).to_dict()
+    changes = []
+    for task, old, new in changed[[OLD, NEW]].itertuples():
+        step = ""
+        if read:  # Of several repeats, the two that differ most.
+            first, second = (-1, 0) if new < old else (0, -1)
+            pair = offsets[task, OLD][first], offsets[task, NEW][second]
+            step = first_parting(*(read(int(offset)) for offset in pair))
+        changes.append(Change(task, old, new, step))
+    return sorted(changes, key=lambda change: change.new - change.old)
+
+
+def first_parting(old: Trace, new: Trace) -> str:
+    """The first node or agent whose output differs."""
+
+    def steps(trace: Trace) -> list[tuple[str, str]]:
+        inner = ("agent", "node")
+        return [
+            (span.name, span.output + span.error)
+            for span in trace.spans()
+            if span.kind == "node"
+            or (span.kind in ("agent", "turn") and not any(c.kind in inner for c in span.children))
+        ]
+
+    for before, after in zip_longest(steps(old), steps(new)):
+        if before != after:
+            return str((after or before)[0])
+    return ""

@@ -1,0 +1,73 @@
+"""Confidence intervals. The last axis of every array is tasks: repeats are averaged beforehand."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri, stdtrit
+
+Floats = NDArray[np.float64]
+Verdict = Literal["better", "worse", "equivalent", "undecided"]
+ALPHA = 0.05
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Estimate:
+    difference: Floats
+    low: Floats
+    high: Floats
+    standard_error: Floats
+
+
+def paired_interval(differences: Floats, alpha: float) -> Estimate:
+    """Bonett and Price's adjusted interval, for differences from -1 to 1.
+
+    Imagined tasks, half won and half lost, keep it honest when few or no real ones differ.
+    Their number grows with the confidence level, as in Agresti and Coull's interval.
+    """
+    tasks = differences.shape[-1]
+    imagined = 2 * max(1.0, ndtri(1 - alpha / 2) ** 2 / 4)
+    n, total = tasks + imagined, differences.sum(axis=-1)
+    centre = total / n
+    variance = ((differences**2).sum(axis=-1) + imagined - n * centre**2) / (n - 1)
+    error = np.sqrt(variance / n)
+    reach = stdtrit(n - 1, 1 - alpha / 2) * error
+    mean = total / tasks
+    low, high = np.clip(centre - reach, -1, mean), np.clip(centre + reach, mean, 1)
+    return Estimate(mean, low, high, error)
+
+
+def verdict(low: float, high: float, margin: float) -> Verdict:
+    if low > 0:
+        return "better"
+    if high < 0:
+        return "worse"
+    return "equivalent" if -margin < low and high < margin else "undecided"
+
+
+def tasks_to_settle(estimate: Estimate, tasks: int, alpha: float, margin: float) -> int | None:
+    """How many more tasks would probably decide it, if the difference stayed as it is."""
+    size = abs(float(estimate.difference))
+    room = max(size, margin - size)
+    if room < 1e-9:
+        return None
+    spread = (ndtri(1 - alpha / 2) + ndtri(POWER)) * float(estimate.standard_error)
+    more = max(tasks * (spread / room) ** 2 - tasks, 1)
+    return int(float(f"{round(more):.2g}"))
+
+
+def rate_interval(rate: float, tasks: int) -> tuple[float, float]:
+    """Wilson's interval. It counts tasks, not trials, so repeats cannot make it too narrow."""
+    weight = ndtri(1 - ALPHA / 2) ** 2 / tasks
+    centre = (rate + weight / 2) / (1 + weight)
+    reach = np.sqrt(weight * rate * (1 - rate) + weight**2 / 4) / (1 + weight)
+    return float(np.clip(centre - reach, 0, rate)), float(np.clip(centre + reach, rate, 1))
+
+
+def mean_interval(values: Floats) -> tuple[float, float]:
+    """Student's interval, for costs."""
+    n, mean = len(values), float(values.mean())
+    reach = stdtrit(n - 1, 1 - ALPHA / 2) * values.std(ddof=1) / np.sqrt(n) if n > 1 else 0
+    return mean - float(reach), mean + float(reach)

@@ -1,0 +1,178 @@
+"""Every figure about one pattern on one suite: its entry in summary.json."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import pandas as pd
+
+from patternbench.analysis.intervals import rate_interval, tasks_to_settle
+from patternbench.analysis.measure import TAG_SEPARATOR
+from patternbench.analysis.pairing import Comparison, Pairing, known_mean
+from patternbench.analysis.recommend import BreakEven, break_even
+from patternbench.analysis.why import Why, explain, failures_by_outcome
+
+MOST_TAGS = 60
+
+
+@dataclass(frozen=True)
+class ToSettle:
+    tasks: int
+    cost: float | None
+    """For this pattern and the baseline together."""
+
+
+@dataclass(frozen=True)
+class VsVote:
+    vote: str
+    cost_ratio: float
+    """This pattern's cost over that vote's: 1 is a perfect match."""
+    comparison: Comparison
+    matching_k: int | None
+    """The number of voters that would cost the same."""
+
+
+@dataclass(frozen=True)
+class PatternSummary:
+    """Means are for one task. `cost` is in the suite's `cost_unit`. None is unknown."""
+
+    name: str
+    tasks: int
+    trials: int
+    quality: float
+    quality_low: float
+    quality_high: float
+    success_rate: float
+    score: float | None
+    pass_k: list[float]
+    calls: float | None
+    input_tokens: float | None
+    output_tokens: float | None
+    cached_tokens: float | None
+    cost_usd: float | None
+    billed_usd: float | None
+    cost: float | None
+    cost_per_success: float | None
+    latency_s: dict[str, float] | None
+    ratios: dict[str, float | None]
+    vs_baseline: Comparison | None
+    score_vs_baseline: Comparison | None
+    extra_cost: float | None
+    to_settle: ToSettle | None
+    vs_vote: VsVote | None
+    break_even: BreakEven | None
+    on_pareto_front: bool
+    over_ceiling: bool
+    by_tag: dict[str, tuple[float, int]]
+    """Quality, and the number of tasks."""
+    failures_by_outcome: dict[str, int]
+    why: Why | None
+
+
+def summarise_pattern(pairing: Pairing, name: str, steps: pd.DataFrame | None) -> PatternSummary:
+    trials, baseline, unit = pairing.of[name], pairing.baseline, pairing.cost_unit
+    tasks = len(pairing.by_task[name])
+    quality = float(pairing.by_task[name][pairing.metric].mean())
+    passes = trials["success"] if pairing.metric == "success" else trials["score"] == 1
+    pass_k = _pass_k(passes, trials["task"])
+    cost, against = pairing.mean(name, unit), pairing.compare(name, baseline)
+    extra = pairing.differences(name, baseline, unit)
+    ratios = {"calls": "calls", "tokens": "tokens", "cost": unit, "latency": "latency_s"}
+    ratios["tokens_without_examples"] = "tokens_without_examples"
+    low, high = rate_interval(quality, tasks)
+    return PatternSummary(
+        name=name,
+        tasks=tasks,
+        trials=len(trials),
+        quality=quality,
+        quality_low=low,
+        quality_high=high,
+        success_rate=pass_k[0],
+        score=pairing.mean(name, "score"),
+        pass_k=pass_k,
+        calls=pairing.mean(name, "calls"),
+        input_tokens=known_mean(trials["input_tokens"]),
+        output_tokens=known_mean(trials["output_tokens"]),
+        cached_tokens=known_mean(trials["cached_tokens"]),
+        cost_usd=pairing.mean(name, "cost_usd"),
+        billed_usd=known_mean(trials["billed_usd"]),
+        cost=cost,
+        cost_per_success=cost / pass_k[0] if cost is not None and pass_k[0] else None,
+        latency_s=_latencies(pairing, name),
+        ratios={key: pairing.ratio(name, baseline, measure) for key, measure in ratios.items()},
+        vs_baseline=against,
+        score_vs_baseline=pairing.compare(name, baseline, "score"),
+        extra_cost=None if extra is None else float(extra.mean()),
+        to_settle=_to_settle(pairing, name) if against and against.verdict == "undecided" else None,
+        vs_vote=_vs_vote(pairing, name),
+        break_even=break_even(pairing, name, against) if against else None,
+        on_pareto_front=cost is not None and not _is_dominated(pairing, name),
+        over_ceiling=pairing.over_ceiling(name),
+        by_tag=_by_tag(trials, pairing.by_task[name][pairing.metric]),
+        failures_by_outcome=failures_by_outcome(trials),
+        why=None if steps is None else explain(trials, steps),
+    )
+
+
+def _pass_k(passes: "pd.Series[float] | pd.Series[bool]", task: "pd.Series[str]") -> list[float]:
+    """The chance that k runs of a task all pass, for k = 1, 2, ..., without bias."""
+    grouped = passes.astype(int).groupby(task)
+    records = Counter(zip(grouped.sum().tolist(), grouped.size().tolist(), strict=True))
+    return [
+        sum(math.comb(won, k) / math.comb(runs, k) * n for (won, runs), n in records.items())
+        / records.total()
+        for k in range(1, min(runs for _, runs in records) + 1)
+    ]
+
+
+def _latencies(pairing: Pairing, name: str) -> dict[str, float] | None:
+    found = {f"p{p}": pairing.latency(name, p / 100) for p in (5, 25, 50, 75, 95)}
+    return {key: value for key, value in found.items() if value is not None} or None
+
+
+def _to_settle(pairing: Pairing, name: str) -> ToSettle | None:
+    found = pairing.estimate(name, pairing.baseline, pairing.metric)
+    more = found and tasks_to_settle(*found, pairing.alpha(pairing.baseline), pairing.margin)
+    if not more:
+        return None
+    own, base = (pairing.mean(one, pairing.cost_unit) for one in (name, pairing.baseline))
+    repeats = len(pairing.of[name]) / len(pairing.by_task[name])
+    return ToSettle(more, None if own is None or base is None else more * repeats * (own + base))
+
+
+def _vs_vote(pairing: Pairing, name: str) -> VsVote | None:
+    family = {one: pairing.of[one]["family"].iloc[0] for one in pairing.patterns}
+    if name == pairing.baseline or family[name] in ("single", "vote"):
+        return None
+    ratios = {
+        vote: ratio
+        for vote in pairing.patterns
+        if family[vote] == "vote" and (ratio := pairing.ratio(name, vote, pairing.cost_unit))
+    }
+    nearest = min(ratios, key=lambda vote: abs(math.log(ratios[vote])), default=None)
+    if not nearest or not (comparison := pairing.compare(name, nearest)):
+        return None
+    in_singles = pairing.ratio(name, "single", pairing.cost_unit)
+    return VsVote(
+        nearest, ratios[nearest], comparison, max(1, round(in_singles)) if in_singles else None
+    )
+
+
+def _is_dominated(pairing: Pairing, name: str) -> bool:
+    def point(pattern: str) -> tuple[float, float]:
+        cost = pairing.mean(pattern, pairing.cost_unit)
+        return math.inf if cost is None else cost, -(pairing.mean(pattern, pairing.metric) or 0)
+
+    own = point(name)
+    others = [point(other) for other in pairing.patterns]
+    return any(other != own and other[0] <= own[0] and other[1] <= own[1] for other in others)
+
+
+def _by_tag(trials: pd.DataFrame, quality: "pd.Series[float]") -> dict[str, tuple[float, int]]:
+    tagged = trials[trials["tags"] != ""].drop_duplicates("task").set_index("task")["tags"]
+    if tagged.empty:
+        return {}
+    tags = tagged.str.split(TAG_SEPARATOR).explode()
+    grouped = quality[tags.index].groupby(tags.to_numpy()).agg(["mean", "size"])
+    common = grouped.nlargest(MOST_TAGS, "size").sort_index()
+    return {str(tag): (float(mean), int(size)) for tag, mean, size in common.itertuples()}

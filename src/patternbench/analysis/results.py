@@ -1,0 +1,109 @@
+"""A run's finished trials as tables, and what is known of how they were made."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from patternbench.analysis.criteria import Criteria
+from patternbench.analysis.measure import Row, StepRow, calls_in, measure, steps_of
+from patternbench.models.prices import Prices
+from patternbench.models.settings import Model
+from patternbench.trials.trace import UNFINISHED, Trace
+
+TEXT_COLUMNS = ("suite", "task", "pattern", "outcome", "answer", "family", "tags", "failed_at")
+
+
+@dataclass
+class SuiteInfo:
+    name: str
+    patterns: list[str]
+    planned_tasks: int | None = None
+    until_decided: bool = False
+    partial: bool = False
+    description: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    graphs: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    """The edges of each workflow, so that its diagram also shows the roads not taken."""
+
+
+@dataclass
+class RunInfo:
+    """With the traces, this is all that reporting a run again needs."""
+
+    suites: list[SuiteInfo]
+    command: str = ""
+    criteria: Criteria = field(default_factory=Criteria)
+    models: dict[str, Model] = field(default_factory=dict)
+    price_as: str | None = None
+    versions: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Provenance:
+    models: set[str] = field(default_factory=set)
+    days: set[str] = field(default_factory=set)
+    remarks: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Results:
+    info: RunInfo
+    trials: pd.DataFrame
+    steps: pd.DataFrame | None = None
+    """None for results that came without traces."""
+    provenance: dict[str, Provenance] = field(default_factory=dict)
+
+
+class Collector:
+    def __init__(self, info: RunInfo) -> None:
+        self.info = info
+        self.prices = Prices(info.models, info.price_as)
+        self.rows: list[Row] = []
+        self._steps: list[StepRow] = []
+        self._provenance: dict[str, Provenance] = defaultdict(Provenance)
+        self._planned = {s.name: s.planned_tasks for s in info.suites if s.until_decided}
+
+    def add(self, trace: Trace, offset: int) -> None:
+        self._steps += steps_of(trace, len(self.rows))
+        self.rows.append(measure(trace, self.prices, self._planned.get(trace.suite), offset))
+        seen = self._provenance[trace.suite]
+        seen.remarks.update(trace.remarks)
+        for call in calls_in(trace.spans()):
+            seen.models.add(call.meter.model)
+            seen.days.add(call.meter.time[:10])
+            seen.remarks.update(
+                f"{call.meter.model} refused `{name}`, so it ran without."
+                for name in call.refused
+                if name not in ("max_tokens", "include")
+            )
+
+    def results(self) -> Results:
+        steps = pd.DataFrame(self._steps, columns=StepRow._fields)
+        steps = steps.astype({"tokens": float, "passed": float})
+        return Results(self.info, trials_table(self.rows, self.info), steps, self._provenance)
+
+
+def trials_table(rows: Sequence[Row], info: RunInfo) -> pd.DataFrame:
+    """In a fixed order, whatever order the trials ended in. The index is the order of `rows`."""
+    table = pd.DataFrame(rows, columns=Row._fields)
+    table = table.astype({c: object if c in TEXT_COLUMNS else float for c in Row._fields})
+    rank = {
+        (suite.name, pattern): (suite_rank, pattern_rank)
+        for suite_rank, suite in enumerate(info.suites)
+        for pattern_rank, pattern in enumerate(suite.patterns)
+    }
+
+    def order(index: int) -> tuple[int, ...]:
+        row = rows[index]
+        suite_rank, pattern_rank = rank[row.suite, row.pattern]
+        return suite_rank, row.position, pattern_rank, row.repeat
+
+    return table.iloc[sorted(range(len(rows)), key=order)]
+
+
+def has_finished(traces: Sequence[Trace]) -> bool:
+    return any(trace.outcome != UNFINISHED for trace in traces)

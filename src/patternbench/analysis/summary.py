@@ -1,0 +1,143 @@
+"""A run's figures and verdicts: what summary.json holds, and every report shows."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from patternbench.analysis import units
+from patternbench.analysis.intervals import ALPHA
+from patternbench.analysis.pairing import Pairing
+from patternbench.analysis.patterns import PatternSummary, summarise_pattern
+from patternbench.analysis.recommend import recommend
+from patternbench.analysis.results import Provenance, Results, RunInfo, SuiteInfo
+from patternbench.analysis.wording import verdict_sentences
+from patternbench.text import listing, plural
+from patternbench.trials.trace import GRADER_ERROR
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Change:
+    task: str
+    old: float
+    new: float
+    parts_at: str
+
+
+@dataclass(frozen=True)
+class SuiteSummary:
+    name: str
+    recommended: str | None
+    verdict: list[str]
+    baseline: str
+    metric: str
+    cost_unit: str | None
+    margin: float
+    tasks: int
+    tasks_left_out: int
+    partial: bool
+    source: str
+    """Which model was recorded, when, and on how many tasks."""
+    notes: list[str]
+    patterns: list[PatternSummary]
+    gate_passed: bool | None = None
+    """Like `changes`, only for a diff."""
+    changes: list[Change] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    format: int = FORMAT
+    suites: list[SuiteSummary]
+    run: RunInfo
+
+
+def summarise(results: Results, alpha: float = ALPHA) -> Summary:
+    suites = [_summarise_suite(results, info, alpha) for info in results.info.suites]
+    return Summary(suites=suites, run=results.info)
+
+
+def _summarise_suite(results: Results, info: SuiteInfo, alpha: float) -> SuiteSummary:
+    trials = results.trials[results.trials["suite"] == info.name]
+    pairing = Pairing(trials, info.patterns, results.info.criteria, alpha)
+    patterns = [summarise_pattern(pairing, name, results.steps) for name in pairing.patterns]
+    recommended = recommend(pairing) if pairing.baseline in pairing.of else None
+    seen = results.provenance.get(info.name, Provenance())
+    tasks = int(pairing.trials["task"].nunique())
+    return SuiteSummary(
+        name=info.name,
+        recommended=recommended,
+        verdict=verdict_sentences(
+            pairing, patterns if pairing.baseline in pairing.of else [], recommended
+        ),
+        baseline=pairing.baseline,
+        metric=pairing.metric,
+        cost_unit=pairing.cost_unit,
+        margin=pairing.margin,
+        tasks=tasks,
+        tasks_left_out=int(pairing.left_out["task"].nunique()),
+        partial=info.partial,
+        source=_source(seen, tasks, max((len(p.pass_k) for p in patterns), default=1)),
+        notes=[
+            *_coverage_notes(pairing, info, tasks),
+            *_cost_notes(pairing, patterns, results.info),
+            *info.notes,
+            *sorted(seen.remarks),
+        ],
+        patterns=patterns,
+    )
+
+
+def _source(seen: Provenance, tasks: int, repeats: int) -> str:
+    scope = plural(tasks, "task") + (f" × {repeats} repeats" if repeats > 1 else "")
+    if not seen.models:
+        return f"Results of {scope}."
+    first, last = min(seen.days), max(seen.days)
+    when = f"on {first}" if first == last else f"between {first} and {last}"
+    return f"Recorded from {listing(sorted(seen.models))} {when}, {scope}."
+
+
+def _coverage_notes(pairing: Pairing, info: SuiteInfo, tasks: int) -> list[str]:
+    notes = []
+    if info.partial:
+        notes.append(f"Partial: {tasks:,} of {plural(info.planned_tasks or 0, 'task')} finished.")
+    left_out = pairing.left_out
+    if not left_out.empty:
+        ungraded = left_out.loc[left_out["outcome"] == GRADER_ERROR, "task"].nunique()
+        count = left_out["task"].nunique()
+        causes = {"the grader failed": ungraded, "a trial is unfinished": count - ungraded}
+        why = "; ".join(f"{cause} in {n:,}" for cause, n in causes.items() if n)
+        notes.append(f"Left out for all patterns: {plural(count, 'task')} ({why}).")
+    if len({len(rows) for rows in pairing.by_task.values()}) > 1:
+        notes.append(
+            "Patterns ran different numbers of tasks. "
+            "Differences and ratios use only the tasks that both ran."
+        )
+    return notes
+
+
+def _cost_notes(pairing: Pairing, patterns: list[PatternSummary], run: RunInfo) -> list[str]:
+    notes, trials, unit = [], pairing.trials, pairing.cost_unit
+    if run.price_as:
+        notes.append(f"Cost is these same tokens priced as {run.price_as}, not what was paid.")
+    if unit in ("tokens", "calls"):
+        lacking = "No price is known" if unit == "tokens" else "No token counts are known"
+        notes.append(f"{lacking}, so the verdict weighs {unit} in place of dollars.")
+    if unit and (unmetered := [pattern.name for pattern in patterns if pattern.cost is None]):
+        notes.append(f"Unmetered, so no cost verdict is drawn: {listing(unmetered)}.")
+    metered = trials[trials["calls"].notna() & trials["input_tokens"].isna()]
+    if unit != "calls" and len(metered):
+        notes.append(f"{plural(len(metered), 'trial')} had no token counts. Means leave them out.")
+    if run.criteria.cost_ceiling and any(pattern.cost_usd is None for pattern in patterns):
+        notes.append("The cost ceiling could not be applied where no price is known.")
+    if run.criteria.latency_ceiling and any(pattern.latency_s is None for pattern in patterns):
+        notes.append("The latency ceiling could not be applied where latency is unknown.")
+    if calls := int(trials["grader_calls"].sum()):
+        notes.append(f"The grader made {plural(calls, 'call')}{_grader_cost(trials)}, shown apart.")
+    return notes
+
+
+def _grader_cost(trials: pd.DataFrame) -> str:
+    costs = trials["grader_cost_usd"]
+    return f" for {units.dollars(float(costs.sum()))}" if costs.notna().all() else ""

@@ -1,0 +1,54 @@
+"""The command line. Commands import what they need when called, so that `--help` is quick."""
+
+import sys
+from typing import NoReturn
+
+import typer
+
+from patternbench.cli import inspecting, reporting, running
+
+app = typer.Typer(
+    help="Is a multi-agent design worth what it costs on your tasks? "
+    "With no arguments, replays the default run.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(running.run)
+app.command()(reporting.compare)
+app.command()(reporting.report)
+app.command()(reporting.diff)
+app.command()(inspecting.show)
+app.command()(inspecting.check)
+app.command()(inspecting.init)
+app.command("list")(inspecting.list_)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+        arguments = ["run", *arguments]
+    for stream in (sys.stdout, sys.stderr):  # A report must not die on a terminal's encoding.
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(arguments, prog_name="patternbench")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        _explain(error)
+
+
+def _explain(error: Exception) -> NoReturn:
+    from pydantic import ValidationError
+
+    from patternbench.errors import InputError, Unfinished, explain_invalid
+    from patternbench.text import printable
+
+    if isinstance(error, ValidationError):  # From a flag: files are checked where they are read.
+        error = InputError("--" + explain_invalid(error).replace("_", "-"))
+    if not isinstance(error, InputError | Unfinished):
+        raise error
+    status, label = (2, "Error") if isinstance(error, InputError) else (3, "Unfinished")
+    print(printable(f"{label}: {error}"), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,55 @@
+"""report.md, fit to paste into a pull request."""
+
+import re
+
+from patternbench.analysis.summary import SuiteSummary, Summary
+from patternbench.analysis.units import percent
+from patternbench.analysis.wording import break_even_phrase, settle_phrase
+from patternbench.reports.table import Column, differences, measures
+
+
+def render_markdown(summary: Summary) -> str:
+    return "\n\n".join(block for suite in summary.suites for block in _blocks(suite)) + "\n"
+
+
+def _blocks(suite: SuiteSummary) -> list[str]:
+    first, *rest = map(_text, suite.verdict)
+    blocks = [f"## {_text(suite.name)}", " ".join([f"**{first}**", *rest])]
+    if suite.patterns:
+        blocks += ["Means for one task:", _table(suite, measures(suite))]
+    if len(suite.patterns) > 1:
+        unit = suite.cost_unit
+        extra = [
+            Column("to settle it", [settle_phrase(p, unit) for p in suite.patterns]),
+            Column("break-even", [break_even_phrase(p.break_even, unit) for p in suite.patterns]),
+        ]
+        columns = differences(suite) + [column for column in extra if any(column.cells)]
+        blocks += [f"Against {_text(suite.baseline)}:", _table(suite, columns)]
+    if suite.changes:
+        lines = [
+            f"- {_text(c.task)}: {percent(c.old)} → {percent(c.new)}"
+            + (f", parts at {_text(c.parts_at)}" if c.parts_at else "")
+            for c in suite.changes
+        ]
+        blocks += ["Tasks that changed:", "\n".join(lines), "Notes:"]
+    return [*blocks, "\n".join(f"- {_text(note)}" for note in (suite.source, *suite.notes))]
+
+
+def _table(suite: SuiteSummary, columns: list[Column]) -> str:
+    rows = [
+        ["pattern", *(column.title for column in columns)],
+        [":--", *("--:" for _ in columns)],
+        *(
+            [_text(pattern.name), *(_text(column.cells[row]) for column in columns)]
+            for row, pattern in enumerate(suite.patterns)
+        ),
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _text(text: str) -> str:
+    """No markup, no maths between dollar signs, and no mention or link made from a name."""
+    line = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
+    line = re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", line.replace("&", "&amp;"))
+    line = line.replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"@|:(?=//)|\bwww(?=\.)", r"\g<0>&#8203;", line)

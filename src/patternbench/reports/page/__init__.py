@@ -1,0 +1,76 @@
+"""report.html: one file that needs no server and makes no request."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from patternbench.analysis import units, wording
+from patternbench.analysis.results import Results
+from patternbench.analysis.summary import Summary
+from patternbench.reports import table
+from patternbench.reports.page import charts, diagram
+from patternbench.reports.page.explorer import explorer_data
+from patternbench.reports.stored import TraceFile
+from patternbench.text import as_text, plural
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_COLOURS = ("single", "vote", "pipeline", "supervisor", "debate", "handoff", "workflow")
+_SPARE_COLOURS = 5
+
+
+def render_page(summary: Summary, results: Results, traces: TraceFile | None, text: bool) -> str:
+    script = (_TEMPLATES / "page.js").read_text("utf-8")
+    colours = _colours([pattern.name for suite in summary.suites for pattern in suite.patterns])
+    explorer = explorer_data(summary, results, traces, colours, text)
+    hosted = summary.run.price_as or any(p.cost_usd for s in summary.suites for p in s.patterns)
+    return render(
+        "page.html",
+        summary=summary,
+        run=summary.run,
+        colours=colours,
+        explorer=explorer,
+        text=text,
+        price_list=f"genai-prices {version('genai-prices')}" if hosted else "",
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _colours(names: Sequence[str]) -> dict[str, int]:
+    """A standard pattern has the same colour in every report."""
+    others = [name for name in dict.fromkeys(names) if name not in _COLOURS]
+    unused = [index for index, name in enumerate(_COLOURS) if name not in names]
+    spare = [*unused, *range(len(_COLOURS), len(_COLOURS) + _SPARE_COLOURS)]
+    standard = {name: index for index, name in enumerate(_COLOURS)}
+    return standard | {name: spare[index % len(spare)] for index, name in enumerate(others)}
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    shown = (units.percent, units.points, units.amount, units.dollars, units.seconds, units.times)
+    environment.filters |= {one.__name__: one for one in (*shown, units.spending, plural, as_text)}
+    environment.globals |= {
+        "units": units,
+        "wording": wording,
+        "table": table,
+        "charts": charts,
+        "diagram": diagram,
+    }
+    return environment

@@ -1,0 +1,89 @@
+"""The run in a terminal, within 80 columns."""
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from patternbench.analysis import units
+from patternbench.analysis.summary import SuiteSummary, Summary
+from patternbench.reports.table import Column, differences, measures
+from patternbench.text import listing, printable
+
+WIDTH = 80
+CHANGES_LISTED = 20
+_VERDICT_STYLES = {"better": "green", "worse": "red", "undecided": "yellow"}
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Neither markup nor an escape sequence in it has any effect."""
+    return Text(printable(text), style)
+
+
+def print_summary(summary: Summary, console: Console) -> None:
+    width = min(WIDTH, console.width)
+    for suite in summary.suites:
+        console.print(plain(f"\n{suite.name}" + (" (partial)" if suite.partial else ""), "bold"))
+        for table in _tables(suite, width) if suite.patterns else []:
+            console.print(table, "", width=width)
+        console.print(plain(" ".join(suite.verdict), "bold"), width=width)
+        console.print()
+        for note in (suite.source, *suite.notes):
+            console.print(plain(note, "dim"), width=width)
+
+
+def print_changes(summary: Summary, unpaired: list[str], console: Console) -> None:
+    width = min(WIDTH, console.width)
+    for suite in summary.suites:
+        console.print(plain(f"\n{suite.name}", "bold green" if suite.gate_passed else "bold red"))
+        console.print(plain(" ".join([*suite.verdict, *suite.notes])), width=width)
+        for change in suite.changes[:CHANGES_LISTED]:
+            grades = f"{units.percent(change.old)} → {units.percent(change.new)}"
+            where = f", parts at {change.parts_at}" if change.parts_at else ""
+            console.print(plain(f"  {change.task}: {grades}{where}"), width=width)
+        if (more := len(suite.changes) - CHANGES_LISTED) > 0:
+            console.print(plain(f"  and {more:,} more, in the report"))
+    if unpaired:
+        console.print(
+            plain(f"\nIn one run only, so not compared: {listing(unpaired)}."), width=width
+        )
+
+
+def _tables(suite: SuiteSummary, width: int) -> list[Table]:
+    first, second = measures(suite), differences(suite) if len(suite.patterns) > 1 else []
+    names = max(cell_len(name) for name in ("pattern", *(p.name for p in suite.patterns)))
+    if names + sum(map(_width, first)) > width:  # A number is never cut short to make room.
+        second += [column for column in first if column.is_ratio]
+        first = [column for column in first if not column.is_ratio]
+    titles = [f"Means for one task; ratios are to {suite.baseline}", f"Against {suite.baseline}"]
+    if not second:
+        titles[0] = "Means for one task"
+    return [_table(suite, *pair) for pair in zip(titles, (first, second), strict=True) if pair[1]]
+
+
+def _heading(column: Column) -> str:
+    return column.title.replace(" ", "\n")
+
+
+def _width(column: Column) -> int:
+    return 1 + max(map(len, [*column.title.split(), *column.cells]))
+
+
+def _table(suite: SuiteSummary, title: str, columns: list[Column]) -> Table:
+    names = max(cell_len(pattern.name) for pattern in suite.patterns)
+    roomy = max(names, 7) + sum(_width(column) + 1 for column in columns) <= WIDTH
+    table = Table(
+        title=plain(title, "dim"),
+        title_justify="left",
+        box=None,
+        padding=(0, 0, 0, 2 if roomy else 1),
+        pad_edge=False,
+        min_width=min(WIDTH, len(title)),
+    )
+    table.add_column("pattern", overflow="fold")
+    for column in columns:
+        table.add_column(_heading(column), justify="right", no_wrap=True)
+    for row, pattern in enumerate(suite.patterns):
+        cells = [Text(c.cells[row], _VERDICT_STYLES.get(c.cells[row], "")) for c in columns]
+        table.add_row(plain(pattern.name, "bold" * (pattern.name == suite.recommended)), *cells)
+    return table

@@ -1,0 +1,36 @@
+"""trials.csv: one row a trial, the same bytes from a replay as from its recording."""
+
+import csv
+import io
+import re
+
+import pandas as pd
+
+from patternbench.analysis.measure import CSV_COLUMNS
+from patternbench.analysis.results import TEXT_COLUMNS
+
+_FORMULA = re.compile(r"\s*[=+@-]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+
+
+def render_csv(trials: pd.DataFrame) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow(CSV_COLUMNS)
+    columns = [
+        map(_text if name in TEXT_COLUMNS else _number, trials[name].tolist())
+        for name in CSV_COLUMNS
+    ]
+    writer.writerows(zip(*columns, strict=True))
+    return out.getvalue()
+
+
+def _text(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _number(value: float) -> str:
+    if value != value:
+        return ""
+    return str(int(value)) if value.is_integer() else f"{value:.12f}".rstrip("0")

@@ -1,0 +1,123 @@
+"""The schema of bench.toml."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+
+from patternbench.analysis.criteria import Criteria
+from patternbench.errors import InputError, explain_invalid
+from patternbench.files import read_text
+from patternbench.models.settings import HttpUrl, Model, Settings
+from patternbench.outside.settings import AgentSettings, HttpToolSettings, McpSettings
+from patternbench.trials.trial import Limits
+
+FILE_NAME = "bench.toml"
+
+
+class RunSettings(Settings):
+    """`[run]`. Each key has a flag of the same name, which wins."""
+
+    suites: list[str] = []
+    patterns: list[str] = []
+    model: str | None = None
+    repeats: Annotated[int, Field(ge=1, le=1000)] = 1
+    limit: PositiveInt | None = None
+    examples: NonNegativeInt = 5
+    until_decided: bool = False
+    concurrency: Annotated[int, Field(ge=1, le=1000)] = 8
+    max_calls: NonNegativeInt | None = None
+    max_cost: NonNegativeFloat | None = None
+    price_as: str | None = None
+
+
+class Variant(Settings):
+    """`[patterns.NAME]`. Any other key is a setting of the pattern, which checks it."""
+
+    model_config = ConfigDict(extra="allow")
+
+    use: str | None = None
+    model: str | None = None
+    models: dict[str, str] = {}
+    examples: NonNegativeInt | None = None
+
+
+class RoleSettings(Settings):
+    name: str
+    description: str
+    instructions: str
+    tools: list[str] = []
+    drafts: bool = False
+
+
+class SuiteSettings(Settings):
+    """`[suites.NAME]`: a task file, and what a file alone cannot say."""
+
+    file: str
+    input_column: str | None = None
+    expected_column: str | None = None
+    instructions: str = ""
+    answer_format: str | None = None
+    roles: list[RoleSettings] = []
+    tools: list[str] = []
+    grader: str | None = None
+    rubric: str | None = None
+    judge_model: str | None = None
+    approver: str | None = None
+    workflow: str | None = None
+
+
+class Config(Settings):
+    run: RunSettings = RunSettings()
+    verdict: Criteria = Criteria()
+    limits: Limits = Limits()
+    models: dict[str, Model] = {}
+    patterns: dict[str, Variant] = {}
+    suites: dict[str, SuiteSettings] = {}
+    agents: dict[str, AgentSettings] = {}
+    tools: dict[str, HttpToolSettings] = {}
+    mcp: dict[str, McpSettings] = {}
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _name_models(cls, tables: Any) -> Any:
+        if not isinstance(tables, dict):
+            return tables
+        return {
+            name: {**table, "name": name} if isinstance(table, dict) else table
+            for name, table in tables.items()
+        }
+
+
+class Flags(Settings):
+    """What only the command line can say."""
+
+    record: bool = False
+    checking: bool = False
+    agents: dict[str, AgentSettings] = {}
+    base_url: HttpUrl | None = None
+    cassettes: Path | None = None
+    grader: str | None = None
+    judge_model: str | None = None
+    input_column: str | None = None
+    expected_column: str | None = None
+
+
+def load_config(path: Path) -> Config:
+    if not path.exists():
+        return Config()
+    try:
+        return Config.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain_invalid(error)}") from None

@@ -1,0 +1,148 @@
+"""Running trials side by side: task by task, in a pattern order that rotates."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from patternbench.errors import ReplayMiss, Stopped, Unfinished
+from patternbench.models.gateway import Gateway, Live
+from patternbench.runs.contenders import Contender
+from patternbench.runs.plan import Plan
+from patternbench.suites.task import Task
+from patternbench.trials.play import grade, play
+from patternbench.trials.trace import UNFINISHED, Trace
+from patternbench.trials.trial import Trial
+
+GRACE_AFTER_INTERRUPT_S = 2
+UNFINISHED_TASKS_IN_A_ROW = 5
+
+
+@dataclass
+class _TaskInHand:
+    number: int
+    gateway: Gateway
+    waiting: list[tuple[Trial, Contender]]
+    traces: list[Trace] = field(default_factory=list)
+
+
+@dataclass
+class Schedule:
+    plan: Plan
+    live: Live | None
+    finished: Callable[[Sequence[Trace]], None]
+    """Given all the trials of a task, once they have ended."""
+    on_trial: Callable[[], None] = lambda: None
+    allow_misses: bool = False
+    last_problem: str = ""
+    _in_hand: dict[int, _TaskInHand] = field(default_factory=dict)
+    _unfinished: set[int] = field(default_factory=set)
+    _halted: bool = False
+
+    async def run(self, tasks: Sequence[tuple[int, Task]], contenders: Sequence[Contender]) -> None:
+        """`tasks` come with their numbers in the run's order."""
+        trials = self._trials(tasks, contenders)
+        # A few more than the calls allowed in flight, so that slow tools leave no slot idle.
+        concurrency = self.plan.settings.concurrency
+        workers = [asyncio.create_task(self._work(trials)) for _ in range(concurrency * 3 // 2)]
+        try:
+            await asyncio.wait(workers)
+        except asyncio.CancelledError:
+            self._halt("Interrupted.")
+            await asyncio.wait(workers, timeout=GRACE_AFTER_INTERRUPT_S)
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+            raise
+        finally:
+            self._give_up_the_rest()
+        for error in [worker.exception() for worker in workers]:
+            if error:
+                raise error
+
+    def _trials(
+        self, tasks: Sequence[tuple[int, Task]], contenders: Sequence[Contender]
+    ) -> Iterator[tuple[_TaskInHand, Trial, Contender]]:
+        for number, task in tasks:
+            # What is already recorded can still be reported after spending has stopped.
+            recorded_only = self.live.budget.stop_reason if self.live else self.allow_misses
+            if recorded_only and not self.plan.has_cassette(task):
+                continue
+            gateway, turn = self.plan.gateway(task, self.live), number % len(contenders)
+            waiting = [
+                (self.plan.trial(task, one.name, one.family, repeat, gateway), one)
+                for repeat in range(self.plan.settings.repeats)
+                for one in (*contenders[turn:], *contenders[:turn])
+            ]
+            in_hand = self._in_hand[number] = _TaskInHand(number, gateway, waiting)
+            yield from ((in_hand, trial, contender) for trial, contender in waiting)
+
+    async def _work(self, trials: Iterator[tuple[_TaskInHand, Trial, Contender]]) -> None:
+        try:
+            while not self._halted and (job := next(trials, None)):
+                in_hand, trial, contender = job
+                in_hand.traces.append(await self._play(in_hand, trial, contender))
+                self.on_trial()
+                if len(in_hand.traces) == len(in_hand.waiting):
+                    await self._close(in_hand)
+                await asyncio.sleep(0)  # A replay never waits, and would starve live calls.
+        except Exception as error:
+            self._halt(str(error))
+            raise
+
+    async def _play(self, in_hand: _TaskInHand, trial: Trial, contender: Contender) -> Trace:
+        try:
+            await grade(trial, await play(trial, contender.agent), self.plan.judge)
+        except ReplayMiss as miss:
+            if not self.allow_misses:
+                raise ReplayMiss(
+                    f"'{contender.name}' cannot be replayed on task {trial.task.id} of "
+                    f"'{self.plan.named.name}'. {miss}\nAdd --record to make the missing calls."
+                ) from None
+            return _unfinished(trial.trace, "Not recorded.")
+        except Unfinished as problem:
+            self._note_problem(in_hand.number, problem)
+            return _unfinished(trial.trace, str(problem))
+        return trial.trace
+
+    def _note_problem(self, number: int, problem: Unfinished) -> None:
+        """A fault that hits one pattern leaves out every task: stop paying for the others."""
+        self.last_problem = str(problem)
+        self._unfinished.add(number)
+        span = UNFINISHED_TASKS_IN_A_ROW
+        starts = range(number - span + 1, number + 1)
+        in_a_row = any(self._unfinished.issuperset(range(n, n + span)) for n in starts)
+        if self.live and isinstance(problem, Stopped):
+            self.live.budget.stop(str(problem))
+        elif self.live and in_a_row:
+            self.live.budget.stop(f"{span} tasks in a row could not be finished. {problem}")
+
+    async def _close(self, in_hand: _TaskInHand) -> None:
+        del self._in_hand[in_hand.number]
+        self.finished(in_hand.traces)
+        if self.live:
+            try:
+                await in_hand.gateway.cassettes.fold()
+            except Stopped as problem:
+                self._note_problem(in_hand.number, problem)
+
+    def _halt(self, reason: str) -> None:
+        self._halted = True
+        if self.live:
+            self.live.budget.stop(reason)
+
+    def _give_up_the_rest(self) -> None:
+        while self._in_hand:
+            _, in_hand = self._in_hand.popitem()
+            ended = {(trace.pattern, trace.repeat) for trace in in_hand.traces}
+            rest = [
+                _unfinished(trial.trace, "The run was stopped.")
+                for trial, _ in in_hand.waiting
+                if (trial.trace.pattern, trial.trace.repeat) not in ended
+            ]
+            self.finished([*in_hand.traces, *rest])
+
+
+def _unfinished(trace: Trace, why: str) -> Trace:
+    """Without its spans: how far it had got depends on scheduling."""
+    identity = trace.suite, trace.task, trace.pattern, trace.repeat, trace.family, trace.position
+    return Trace(*identity, outcome=UNFINISHED, error=why, metered=False)
