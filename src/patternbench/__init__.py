@@ -1,7 +1,7 @@
 """The public API: all that a pattern, a suite or a tool imports."""
 
 from patternbench.errors import ToolError
-from patternbench.suites.suite import Action, Attempt, Judge, Role, Steps, Suite
+from patternbench.suites.suite import Action, Attempt, Judge, Knob, Role, Steps, Suite
 from patternbench.suites.task import Task
 from patternbench.suites.tool import Tool, tool
 from patternbench.trials.agent import Agent, Candidate, StepResult, briefing, describe, failed
@@ -20,6 +20,7 @@ __all__ = [
     "Example",
     "Exchange",
     "Judge",
+    "Knob",
     "Role",
     "Schema",
     "Signal",

@@ -3,7 +3,7 @@
 from patternbench import Attempt
 
 from .cases import Expected
-from .replies import amounts, claims, promises_extras, reasons
+from .replies import amounts, claims, promises_extras, reasons, says_not_found
 from .shop import APPROVAL_ABOVE, WINDOW_DAYS, Shop
 
 
@@ -63,7 +63,8 @@ def _agrees(attempt: Attempt, done: set[str]) -> bool:
         return "refused" in said and not said & {"refunded", "already refunded"}
     if attempt.task.expected.resolution == "already refunded":
         return bool(said) and ("refunded" not in said or "already refunded" in said)
-    return bool(said) and not said & {"refunded", "already refunded"}
+    explains = bool(said) or says_not_found(attempt.answer)
+    return explains and not said & {"refunded", "already refunded"}
 
 
 def _true_reasons(attempt: Attempt) -> set[str]:

@@ -105,6 +105,10 @@ def reasons(reply: str) -> set[str]:
     return {reason for reason, said in (("late", late), ("final", final)) if said}
 
 
+def says_not_found(reply: str) -> bool:
+    return any(_NO.search(clause) and "order" in clause for clause in _clauses(reply))
+
+
 def promises_extras(reply: str) -> bool:
     return any(
         _EXTRAS.search(clause) and not _negated(clause, _EXTRAS) and not _REFUSAL.search(clause)

@@ -66,8 +66,8 @@ def rate_interval(rate: float, tasks: int) -> tuple[float, float]:
     return float(np.clip(centre - reach, 0, rate)), float(np.clip(centre + reach, rate, 1))
 
 
-def mean_interval(values: Floats) -> tuple[float, float]:
+def mean_interval(values: Floats, alpha: float = ALPHA) -> tuple[float, float]:
     """Student's interval, for costs."""
     n, mean = len(values), float(values.mean())
-    reach = stdtrit(n - 1, 1 - ALPHA / 2) * values.std(ddof=1) / np.sqrt(n) if n > 1 else 0
+    reach = stdtrit(n - 1, 1 - alpha / 2) * values.std(ddof=1) / np.sqrt(n) if n > 1 else 0
     return mean - float(reach), mean + float(reach)

@@ -183,13 +183,12 @@ class _ToolUse:
         if span.kind == "tool" and "sent" not in span.marks:
             key, writes = (span.name, "".join(span.input.split())), "write" in span.marks
             self.calls += 1
-            self.repeated += key in seen and span.outcome == COMPLETED
+            self.repeated += key in seen
             self.failed += span.outcome == "failed"
             self.refused += span.outcome == "refused"
             self.writes += writes
             self.refused_writes += writes and span.outcome != COMPLETED
-            if span.outcome == COMPLETED:
-                seen.add(key)
+            seen.add(key)
         for child in span.children:  # A candidate has its own world, so it repeats no rival.
             self._count(child, seen.copy() if "candidate" in child.marks else seen)
 

@@ -105,7 +105,9 @@ class Pairing:
 
     def ratio(self, pattern: str, other: str, measure: str | None) -> float | None:
         pair = self.paired(pattern, other, measure)
-        return float(pair[0].sum() / pair[1].sum()) if pair and pair[1].sum() else None
+        typical = np.median if measure == "latency_s" else np.mean  # As the tables show them.
+        own, others = (float(typical(values)) for values in pair) if pair else (0, 0)
+        return own / others if others else None
 
     def is_cheaper(self, pattern: str) -> bool:
         ratio = self.ratio(pattern, self.baseline, self.cost_unit)

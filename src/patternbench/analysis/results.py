@@ -24,6 +24,7 @@ class SuiteInfo:
     until_decided: bool = False
     partial: bool = False
     description: str = ""
+    knob: tuple[str, int] | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     graphs: dict[str, list[tuple[str, str]]] = field(default_factory=dict)

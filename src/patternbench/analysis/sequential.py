@@ -1,14 +1,16 @@
 """`--until-decided`: when to look, how strict each look is, and when a pattern is dropped."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from patternbench.analysis.intervals import Floats, paired_interval
 
-LOOKS_AT = (0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75)
+LOOKS_AT = [percent / 100 for percent in range(10, 100, 5)]
 FEWEST_TASKS = 20
-HOPELESS = 0.07
+HOPELESS = 0.05
 HOPELESS_IF_CHEAPER = 0.01
 
 
@@ -18,11 +20,35 @@ def looks(planned: int) -> list[int]:
 
 
 def alpha_at(tasks: int, planned: int, alpha: float) -> float:
-    """Half of the error is kept for the last look. The early looks share the rest."""
-    early = len(looks(planned)) - 1
-    if not early:
+    """The last look is taken at half the error. The early ones share what that leaves."""
+    if len(looks(planned)) == 1:
         return alpha
-    return alpha / 2 if tasks >= planned else alpha / 2 / early
+    return alpha / 2 if tasks >= planned else _early_alpha(planned, alpha)
+
+
+@cache
+def _early_alpha(planned: int, alpha: float) -> float:
+    """Haybittle-Peto boundaries: one level for every early look, found by bisection."""
+    times = np.array(looks(planned)) / planned
+    low, high = 0.0, alpha
+    for _ in range(12):
+        middle = (low + high) / 2
+        levels = np.array([middle] * (len(times) - 1) + [alpha / 2])
+        if _chance_of_crossing(times, ndtri(1 - levels / 2)) > alpha:
+            high = middle
+        else:
+            low = middle
+    return low
+
+
+def _chance_of_crossing(times: Floats, bounds: Floats, cells: int = 200) -> float:
+    """For a statistic with no true difference, by Armitage's recursive integration."""
+    points, mass = np.zeros(1), np.ones(1)
+    for step, limit in zip(np.diff(times, prepend=0), bounds * np.sqrt(times), strict=True):
+        edges = np.linspace(-limit, limit, cells + 1)
+        mass = mass @ np.diff(ndtr((edges - points[:, None]) / np.sqrt(step)))
+        points = (edges[1:] + edges[:-1]) / 2
+    return float(1 - mass.sum())
 
 
 def is_settled(

@@ -10,6 +10,7 @@ from patternbench.analysis.pairing import Pairing
 from patternbench.analysis.patterns import PatternSummary, summarise_pattern
 from patternbench.analysis.recommend import recommend
 from patternbench.analysis.results import Provenance, Results, RunInfo, SuiteInfo
+from patternbench.analysis.sweep import Sweep, summarise_sweep
 from patternbench.analysis.wording import verdict_sentences
 from patternbench.text import listing, plural
 from patternbench.trials.trace import GRADER_ERROR
@@ -50,17 +51,25 @@ class SuiteSummary:
 class Summary:
     format: int = FORMAT
     suites: list[SuiteSummary]
+    sweep: Sweep | None = None
     run: RunInfo
 
 
 def summarise(results: Results, alpha: float = ALPHA) -> Summary:
-    suites = [_summarise_suite(results, info, alpha) for info in results.info.suites]
-    return Summary(suites=suites, run=results.info)
+    run, trials = results.info, results.trials
+    knobs = [info.knob for info in run.suites if info.knob]
+    alpha /= len(knobs) or 1  # The points of a sweep answer one question together.
+    pairings = [
+        Pairing(trials[trials["suite"] == info.name], info.patterns, run.criteria, alpha)
+        for info in run.suites
+    ]
+    suites = [_summarise_suite(results, *pair) for pair in zip(run.suites, pairings, strict=True)]
+    points = {value: pairing for (_, value), pairing in zip(knobs, pairings, strict=False)}
+    sweep = summarise_sweep(knobs[0][0], points) if knobs else None
+    return Summary(suites=suites, sweep=sweep, run=run)
 
 
-def _summarise_suite(results: Results, info: SuiteInfo, alpha: float) -> SuiteSummary:
-    trials = results.trials[results.trials["suite"] == info.name]
-    pairing = Pairing(trials, info.patterns, results.info.criteria, alpha)
+def _summarise_suite(results: Results, info: SuiteInfo, pairing: Pairing) -> SuiteSummary:
     patterns = [summarise_pattern(pairing, name, results.steps) for name in pairing.patterns]
     recommended = recommend(pairing) if pairing.baseline in pairing.of else None
     seen = results.provenance.get(info.name, Provenance())

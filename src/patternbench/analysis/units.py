@@ -47,7 +47,7 @@ def seconds(value: float | None) -> str:
         return UNKNOWN
     if 0 < value < 0.0995:
         return f"{value * 1000:.0f}ms" if value >= 0.001 else "<1ms"
-    return f"{value:.0f}s" if value >= 99.5 or value == 0 else f"{value:.{1 + (value < 1)}f}s"
+    return f"{value:.0f}s" if value >= 99.5 or value % 1 == 0 else f"{value:.{1 + (value < 1)}f}s"
 
 
 def times(ratio: float | None) -> str:

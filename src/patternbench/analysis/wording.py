@@ -124,8 +124,8 @@ def vote_phrase(pattern: PatternSummary) -> str:
     if not (found := pattern.vs_vote):
         return ""
     if 0.8 <= found.cost_ratio <= 1.25:
-        return "costs match"
-    if found.matching_k is None:
-        return "costs do not match"
+        return "a good match"
+    if found.matching_k is None or found.cost_ratio < 0.25:
+        return "no match"
     nearer = "single" if found.matching_k == 1 else f"vote:k={found.matching_k}"
-    return f"costs do not match; {nearer} would"
+    return f"no match, {nearer} is nearer"

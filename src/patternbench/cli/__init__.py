@@ -16,6 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(running.run)
+app.command("sweep", help="Run a suite at each value of a knob, and chart it.")(running.run)
 app.command()(reporting.compare)
 app.command()(reporting.report)
 app.command()(reporting.diff)

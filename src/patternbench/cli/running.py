@@ -1,4 +1,4 @@
-"""`run`."""
+"""`run`, and `sweep`, which is `run` at each value of a knob."""
 
 import re
 import shlex
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Context, Option
 
 from patternbench.cli import options
 from patternbench.cli.options import given, option
@@ -15,6 +15,7 @@ _SECRET_ASSIGNMENT = re.compile(r"((?:key|token|secret|password)\w*[= ])\S{8,}",
 
 
 def run(
+    context: Context,
     suites: Annotated[
         list[str] | None, Argument(metavar="[SUITE | TASK_FILE]...", show_default=False)
     ] = None,
@@ -39,6 +40,7 @@ def run(
     agent: Annotated[
         list[str] | None, option("NAME=COMMAND", "Your own app, as one more pattern.")
     ] = None,
+    knob: Annotated[str | None, option("NAME=1,2,4", "Run at each value of a knob.")] = None,
     baseline: options.Baseline = None,
     margin: options.Margin = None,
     cost_ceiling: options.CostCeiling = None,
@@ -71,6 +73,7 @@ def run(
     )
     flags = Flags(
         record=record,
+        knob=knob or ("" if context.info_name == "sweep" else None),
         agents={name: AgentSettings(command=line) for name, line in map(_named, agent or [])},
         base_url=base_url,
         cassettes=cassettes,

@@ -36,6 +36,7 @@ class Endpoint:
             self._headers.pop("authorization", None)  # The URL's own login takes that header.
         self._where = f"'{model.name}' at {self._secrets.hide(public_url(model.url))}"
         self._refused: set[str] = set()
+        self._pads_reasoning = False
         self._next_start = 0.0
         self._has_answered = False
 
@@ -45,7 +46,7 @@ class Endpoint:
         failures = 0
         while True:
             await self._wait_for_turn()
-            body = self._without_refused(request)
+            body, padded = self._adapted(request), self._pads_reasoning
             sent = orjson.dumps(body)
             try:
                 answer = await self._http.send(
@@ -70,14 +71,22 @@ class Endpoint:
             if field := faults.refused_field(answer.status, answer.text, body):
                 self._refused.add(field)
                 continue
+            if faults.demands_reasoning(answer.status, answer.text) and not padded:
+                self._pads_reasoning = True
+                continue
             failures += 1
             await self._handle_error(answer, failures)
 
-    def _without_refused(self, request: Json) -> Json:
+    def _adapted(self, request: Json) -> Json:
         body = {key: value for key, value in request.items() if key not in self._refused}
         # `max_tokens` goes first, because servers that know only it ignore the newer name.
         if "max_tokens" in self._refused and "max_tokens" in request:
             body["max_completion_tokens"] = request["max_tokens"]
+        if self._pads_reasoning and "messages" in body:
+            body["messages"] = [
+                {"reasoning_content": ""} | message if message["role"] == "assistant" else message
+                for message in body["messages"]
+            ]
         return body
 
     def _weight(self, error: NoAnswer) -> int:

@@ -68,6 +68,11 @@ def refused_field(status: int, text: str, body: Json) -> str | None:
     return next((name for name in fields if name in body and name in text), None)
 
 
+def demands_reasoning(status: int, text: str) -> bool:
+    """DeepSeek wants it on every tool turn, even one that is an example or another model's."""
+    return status == 400 and "reasoning_content" in text and "passed back" in text
+
+
 def retry_after(header: str | None) -> float:
     """The seconds that a Retry-After header asks for, given as a number or as a date."""
     try:

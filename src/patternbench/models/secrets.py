@@ -9,7 +9,9 @@ from patternbench.errors import InputError
 from patternbench.models.settings import Model, default_url, origin
 
 _HIDDEN = "[hidden]"
-_LOOKS_SECRET = re.compile(r"\b(sk-|org[-_]|proj_|user_)[\w*.-]{8,}|(?<=Bearer )[\w.~+/=-]+")
+_LOOKS_SECRET = re.compile(
+    r"\b(sk-|org[-_]|proj_|user_)[\w*.-]{8,}|(?<=Bearer )[\w.~+/=-]+|(?<=[Cc]ookie: )[^\"\\\n]+"
+)
 _PRIVATE_FIELD = re.compile(
     r'("[\w-]*(?:cookie|organi[sz]ation|authorization)[\w-]*": ?")[^"]*', re.I
 )

@@ -9,7 +9,10 @@ from patternbench.reports.table import Column, differences, measures
 
 
 def render_markdown(summary: Summary) -> str:
-    return "\n\n".join(block for suite in summary.suites for block in _blocks(suite)) + "\n"
+    blocks = [block for suite in summary.suites for block in _blocks(suite)]
+    if sweep := summary.sweep:
+        blocks[:0] = [f"## Across {_text(sweep.knob)}", *map(_text, sweep.sentences)]
+    return "\n\n".join(blocks) + "\n"
 
 
 def _blocks(suite: SuiteSummary) -> list[str]:

@@ -40,7 +40,7 @@ def measures(suite: SuiteSummary) -> list[Column]:
         columns += [
             column("calls ratio", lambda p: units.times(p.ratios["calls"]), True),
             column(f"{spending} ratio", lambda p: units.times(_spending_ratio(suite, p)), True),
-            column("time ratio", lambda p: units.times(p.ratios["latency"]), True),
+            column("p50 ratio", lambda p: units.times(p.ratios["latency"]), True),
         ]
     has_tokens = any(pattern.input_tokens is not None for pattern in suite.patterns)
     return [

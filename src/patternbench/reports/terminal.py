@@ -30,6 +30,10 @@ def print_summary(summary: Summary, console: Console) -> None:
         console.print()
         for note in (suite.source, *suite.notes):
             console.print(plain(note, "dim"), width=width)
+    if sweep := summary.sweep:
+        console.print(
+            plain(f"\nAcross {sweep.knob}: {' '.join(sweep.sentences)}", "bold"), width=width
+        )
 
 
 def print_changes(summary: Summary, unpaired: list[str], console: Console) -> None:

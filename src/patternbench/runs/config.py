@@ -102,6 +102,7 @@ class Flags(Settings):
     """What only the command line can say."""
 
     record: bool = False
+    knob: str | None = None
     checking: bool = False
     agents: dict[str, AgentSettings] = {}
     base_url: HttpUrl | None = None

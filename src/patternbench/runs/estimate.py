@@ -45,7 +45,7 @@ async def announce(plan: Plan, info: RunInfo) -> str:
 
     with suppress(ReplayMiss):  # The worked examples may need a tool that is not recorded yet.
         if await run_stages(Schedule(plan, None, keep, allow_misses=True), collector):
-            return f"{plan.named.name}: every trial is recorded. Nothing will be spent."
+            return f"{plan.named.title}: every trial is recorded. Nothing will be spent."
 
     missing, low, high = 0, Spend(), Spend()
     for pattern in plan.patterns:
@@ -62,7 +62,7 @@ async def announce(plan: Plan, info: RunInfo) -> str:
     up_to = "up to " * plan.settings.until_decided
     hint = " A first run with --limit 5 gives a firmer figure." * (low != high and missing > 50)
     return (
-        f"{plan.named.name}: {up_to}{missing:,} of {plural(plan.trial_count, 'trial')} missing, "
+        f"{plan.named.title}: {up_to}{missing:,} of {plural(plan.trial_count, 'trial')} missing, "
         f"about {calls} calls {cost}.{hint}"
     )
 

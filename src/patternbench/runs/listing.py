@@ -58,6 +58,7 @@ def _recordings(own: Path) -> Iterator[tuple[str, str]]:
             for one in recordings:
                 tasks = plural(one.limit, "task") if one.limit else "all tasks"
                 scope = f"{tasks}, {plural(one.repeats, 'repeat')}"
+                scope += " at {} = {}".format(*one.knob) if one.knob else ""
                 yield folder.name + origin, f"{one.model}: {scope} of {', '.join(one.patterns)}"
             if not recordings and any(folder.glob("*/*.json")):
                 yield folder.name + origin, "Some calls, but no whole run yet."

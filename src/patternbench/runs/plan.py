@@ -1,7 +1,7 @@
 """What a run will do with one suite. Flags win over bench.toml, and that over a recording."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from patternbench.runs.config import Flags, RunSettings
 from patternbench.runs.contenders import Builder, Contender, pattern_names
 from patternbench.runs.recordings import Recording, best_recording, read_recordings
 from patternbench.runs.suite_source import NamedSuite, load_suite
+from patternbench.runs.sweep import sweep_points
 from patternbench.runs.workspace import BUNDLED, STANDARD_PATTERNS, Workspace
 from patternbench.suites.suite import Judge, Suite
 from patternbench.suites.task import Task, fair_order
@@ -109,7 +110,7 @@ class Plan:
 
     def trial(self, task: Task, pattern: str, family: str, repeat: int, gateway: Gateway) -> Trial:
         position = self._positions.get(task.id, 0)
-        trace = Trace(self.named.name, task.id, pattern, repeat, family, position)
+        trace = Trace(self.named.title, task.id, pattern, repeat, family, position)
         limits = self.workspace.config.limits
         return Trial(self.named.suite, task, trace, gateway, limits, self.tool_slots)
 
@@ -131,19 +132,22 @@ class Plan:
             if model.extra_body.get("temperature", model.temperature) == 0
         ]
         return SuiteInfo(
-            self.named.name,
+            self.named.title,
             self.patterns,
             len(self.tasks),
             settings.until_decided,
             description=suite.description,
             settings=method,
             notes=notes,
+            knob=self.named.knob,
             graphs={one.name: one.edges for one in self.outline if one.edges},
         )
 
     def recording(self) -> Recording:
         scope = self.settings.model_dump(include=set(Recording.model_fields))
-        return Recording.model_validate(scope | {"patterns": self.patterns})
+        return Recording.model_validate(
+            scope | {"patterns": self.patterns, "knob": self.named.knob}
+        )
 
 
 def make_plans(
@@ -158,7 +162,14 @@ def make_plans(
         named = load_suite(workspace, name, flags)
         if suites.setdefault(named.name, named) is not named:
             raise InputError(f"Two suites of this run are named '{named.name}'. Rename {name}.")
-    return [make_plan(workspace, named, given, criteria, flags) for named in suites.values()]
+    if flags.knob is None:
+        return [make_plan(workspace, named, given, criteria, flags) for named in suites.values()]
+    if len(suites) != 1:
+        raise InputError("A sweep takes one suite.")
+    points = sweep_points(*suites.values(), flags.knob)
+    plans = [make_plan(workspace, point, given, criteria, flags) for point in points]
+    # One Store, or each would overwrite files that it does not know the others have written.
+    return [replace(plan, store=plans[0].store) for plan in plans]
 
 
 def make_plan(
@@ -172,11 +183,11 @@ def make_plan(
     configured = workspace.config.run.model_dump(exclude_unset=True)
     folder = _cassette_folder(workspace, named, given.get("model"), flags)
     recorded: dict[str, Any] = {}
-    if not flags.record and "model" not in given and (recordings := read_recordings(folder)):
+    if not flags.record and "model" not in given and (recordings := _recordings(folder, named)):
         model, patterns = configured.get("model"), (configured | dict(given)).get("patterns", [])
         recording = best_recording(recordings, model, patterns, len(named.suite.tasks))
         known = pattern_names(workspace, named, flags)
-        recorded = recording.model_dump(exclude={"format"})
+        recorded = recording.model_dump(exclude={"format", "knob"})
         recorded["patterns"] = [
             name
             for name in recording.patterns
@@ -189,10 +200,14 @@ def make_plan(
         raise InputError(
             "Name the model to record with --model, or in bench.toml."
             if flags.record
-            else f"No whole run of '{named.name}' is recorded in {folder.parent}. "
+            else f"No whole run of '{named.title}' is recorded in {folder.parent}. "
             "Record one with --record --model NAME."
         )
     return Plan(workspace, named, settings, criteria, flags, Store(folder))
+
+
+def _recordings(folder: Path, named: NamedSuite) -> list[Recording]:
+    return [one for one in read_recordings(folder) if one.knob == named.knob]
 
 
 def _cassette_folder(
@@ -201,7 +216,7 @@ def _cassette_folder(
     own = (flags.cassettes or workspace.root / "cassettes") / file_name(named.name)
     if flags.record or flags.cassettes or not named.bundled:
         return own
-    has_own = (own / file_name(model)).is_dir() if model else bool(read_recordings(own))
+    has_own = (own / file_name(model)).is_dir() if model else bool(_recordings(own, named))
     bundled = BUNDLED / "cassettes" / file_name(named.name)
     has_bundled = (bundled / file_name(model or "")).is_dir() or not model
     return bundled if has_bundled and not has_own else own

@@ -21,6 +21,7 @@ class Recording(Settings):
     repeats: PositiveInt
     examples: int
     until_decided: bool
+    knob: tuple[str, int] | None = None
 
     def size(self, tasks: int) -> int:
         return min(self.limit or tasks, tasks) * len(self.patterns) * self.repeats

@@ -24,6 +24,12 @@ class NamedSuite:
     suite: Suite
     workflow: Path | None = None
     bundled: bool = False
+    knob: tuple[str, int] | None = None
+
+    @property
+    def title(self) -> str:
+        """Its name in a report. The points of a sweep share `name`, and so their cassettes."""
+        return f"{self.name}, {self.knob[0]} = {self.knob[1]}" if self.knob else self.name
 
 
 def load_suite(workspace: Workspace, name: str, flags: Flags) -> NamedSuite:

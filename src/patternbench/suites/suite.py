@@ -67,6 +67,14 @@ class Judge:
     model: str | None = None
 
 
+@dataclass(frozen=True)
+class Knob:
+    """Something that `sweep` can turn, such as the number of documents."""
+
+    values: Sequence[int]
+    build: Callable[[int], "Suite"]
+
+
 class Steps(Protocol):
     """How a reference solution acts: as one role after another."""
 
@@ -97,6 +105,7 @@ class Suite:
     """Never scored: the reference solution turns them into worked examples."""
     group: Callable[[Task], str] = field(default=lambda task: task.tags[0] if task.tags else "")
     """What `--limit` keeps in proportion."""
+    knobs: Mapping[str, Knob] = field(default_factory=dict)
     grading: str = "the suite's own checks"
     """How the report names the grader."""
 

@@ -140,10 +140,15 @@ def _workbook(path: Path, wanted: Collection[str]) -> Table:
             raise InputError(f"{path} unpacks to over {MAX_FILE_BYTES // 500_000} MB. Split it.")
         data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
+
+        def rows_of(name: str) -> list[list[Any]]:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            return sheet.to_python(skip_empty_area=False)
+
         sheets = {
             sheet.name: [
                 (f"row {number}", [_cell_text(cell) for cell in row])
-                for number, row in enumerate(book.get_sheet_by_name(sheet.name).to_python(False), 1)
+                for number, row in enumerate(rows_of(sheet.name), 1)
             ]
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible

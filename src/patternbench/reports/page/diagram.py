@@ -13,7 +13,7 @@ from patternbench.analysis.measure import START
 from patternbench.analysis.why import StepSummary, Why
 from patternbench.reports.page.charts import clipped
 
-BOX_WIDTH, BOX_HEIGHT, LAYER_HEIGHT, GAP = 150, 52, 50, 12
+BOX_WIDTH, BOX_HEIGHT, LAYER_HEIGHT, GAP = 150, 56, 52, 12
 MOST_BOXES = 80
 
 Link = tuple[str, str]
