@@ -1,0 +1,57 @@
+import os
+
+import pytest
+from hypothesis import settings
+from loopback import Loopback
+from workbench import ROOT, Workbench
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_way_to_a_real_model(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    monkeypatch.setenv("COLUMNS", "80")
+
+
+@pytest.fixture
+def server():
+    server = Loopback()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def other_server():
+    server = Loopback()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def bench(tmp_path, server, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Workbench(tmp_path, server, capsys, monkeypatch)
+
+
+@pytest.fixture
+def public_data():
+    """Public data sets that are not ours to ship."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skips a test that lacks something optional. CI installs all of it, so there it fails."""
+
+    def check(found, reason):
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        return found
+
+    return check

@@ -1,0 +1,122 @@
+"""The project as a whole: its layers, its package, its bundled recordings and its docs."""
+
+import ast
+import json
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import zipfile
+
+import pytest
+from workbench import PATTERNS, ROOT, spans
+
+from patternbench.graphs.format import Graph
+
+LAYERS = [
+    "errors",
+    "files",
+    "text",
+    "models",
+    "suites",
+    "trials",
+    "graphs",
+    "outside",
+    "analysis",
+    "reports",
+    "runs",
+    "cli",
+]
+DOCS = {path: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_imports_follow_the_flow_of_data():
+    package = ROOT / "src/patternbench"
+    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
+        layer = LAYERS.index(path.relative_to(package).parts[0].removesuffix(".py"))
+        used = {name.split(".")[1] for name in imports(path) if name.startswith("patternbench.")}
+        assert used <= set(LAYERS[: layer + 1]), path
+
+
+def test_bundled_patterns_and_suites_use_only_the_public_api():
+    for path in [*ROOT.glob("patterns/*.py"), *ROOT.glob("tasks/*/*.py")]:
+        assert not [name for name in imports(path) if name.startswith("patternbench.")], path
+
+
+def test_the_default_run_uses_every_bundled_call_and_loads_no_network_code(bench):
+    script = "import atexit, sys; atexit.register(lambda: print('aiohttp' in sys.modules)); import runpy; "
+    script += f"runpy.run_path({str(ROOT / 'bench.py')!r}, run_name='__main__')"
+    printed = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert printed.stdout.split()[-1] == "False"
+    ran = bench("report", "reports/latest")
+    assert [pattern["name"] for pattern in ran.suite["patterns"]] == [*PATTERNS, "workflow"]
+    recorded = sum(
+        len(json.loads(path.read_bytes())["interactions"])
+        for path in ROOT.glob("cassettes/*/*/*.json")
+    )
+    assert sum(len(spans(trace, "model")) for trace in ran.traces) == recorded
+    assert (ran.folder / "report.html").stat().st_size < 3_000_000
+    assert ran.csv == (ROOT / "reports/example/trials.csv").read_bytes()
+
+
+def test_the_wheel_does_the_same_from_an_empty_folder(bench, tmp_path_factory):
+    place = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", place]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    (wheel,) = place.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(place / "site")
+    assert wheel.stat().st_size < 5_000_000
+    assert (
+        sorted(path.name.split("-")[0] for path in (place / "site").iterdir())
+        == ["patternbench"] * 2
+    )
+    # With -S, the checkout's editable install is out of sight.
+    path = os.pathsep.join([str(place / "site"), sysconfig.get_path("purelib")])
+    command = [sys.executable, "-S", "-c", "from patternbench.cli import main; main()"]
+    subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, check=True, capture_output=True)
+    assert (bench.folder / "reports/latest/trials.csv").read_bytes() == bench("run").csv
+
+
+def test_the_published_schema_is_current():
+    assert json.loads((ROOT / "docs/workflow.schema.json").read_text()) == Graph.model_json_schema()
+
+
+@pytest.mark.parametrize("command", ["run", "compare", "report", "diff", "show", "check", "list"])
+def test_the_reference_names_every_flag(bench, command):
+    section = re.search(
+        rf"^## {command}\n(.*?)(?=^## |\Z)", DOCS[ROOT / "docs/commands.md"], re.S | re.M
+    )[1]
+    flags = set(re.findall(r"^  (--[a-z-]+)", bench(command, "--help").out, re.M))
+    assert flags == set(re.findall(r"^\| `(--[a-z-]+)", section, re.M))
+
+
+def test_the_docs_config_examples_are_valid_and_their_links_lead_somewhere(bench):
+    examples = [
+        block for text in DOCS.values() for block in re.findall(r"```toml\n(.*?)```", text, re.S)
+    ]
+    assert len(examples) > 5
+    for example in examples:
+        bench.write("bench.toml", example)
+        bench("list")
+    for path, text in DOCS.items():
+        for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
+            assert (path.parent / link).exists(), (path, link)
+
+
+def test_the_docs_python_examples_run(bench, server):
+    for text in DOCS.values():
+        for name, code in re.findall(r"```python\n# (\S+\.py)\n(.*?)```", text, re.S):
+            bench.write(name, code.encode())
+    assert "The reference solution passes all" in bench("check", "lights").text
+    assert bench.record("lights", "second_look").total("calls") == 2 * 2

@@ -1,0 +1,122 @@
+"""Budgets hold, and no paid call is lost, with real processes where it takes one."""
+
+import json
+import resource
+import signal
+import time
+
+import pytest
+from loopback import Say, cooperative
+
+PRICED = "[models.m]\nprice = {input = 1000, output = 0}"
+A_DIME = {"usage": {"prompt_tokens": 100, "completion_tokens": 1}}
+
+
+def slowly(asked):
+    reply = cooperative()(asked)
+    reply = Say(reply) if isinstance(reply, str) else reply
+    reply.delay = 0.03
+    return reply
+
+
+def wait_for_calls(server, process, calls):
+    while server.calls < calls:
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.002)
+
+
+def test_max_calls_holds_under_concurrency_and_the_same_command_goes_on(bench, server):
+    server.script = slowly
+    run = bench.tasks(count=10), "single,vote", "--concurrency", 16, "--max-calls", 25
+    assert "--max-calls 25" in bench.record(*run, status=3).text
+    assert server.calls == 25
+    assert not bench.record(*run).suite["partial"]
+    assert server.calls == 40
+
+
+def test_max_cost_holds_to_within_the_calls_in_flight(bench, server):
+    bench.write("bench.toml", PRICED)
+    server.script = lambda asked: Say("42", body=A_DIME, delay=0.01)
+    bench.record(bench.tasks(count=100), "single", "--concurrency", 4, "--max-cost", 0.95, status=3)
+    assert 10 <= server.calls <= 10 + 3
+
+
+def test_max_cost_with_no_price_is_refused_up_front(bench, server):
+    assert "needs a price" in bench.record(bench.tasks(), "single", "--max-cost", 1, status=2).text
+    assert not server.asked
+
+
+def test_max_cost_stops_when_the_endpoint_stops_counting(bench, server):
+    bench.write("bench.toml", PRICED)
+    server.script = lambda asked: Say("42", body={"usage": None})
+    bench.record(bench.tasks(count=9), "single", "--max-cost", 1, "--concurrency", 1, status=3)
+    assert server.calls == 1
+
+
+def test_the_estimate_comes_from_what_is_recorded(bench, server):
+    bench.write("bench.toml", PRICED)
+    server.script = lambda asked: Say("42", body=A_DIME)
+    assert "2 of 2 trials missing" in bench.record(bench.tasks(count=10), "vote", "--limit", 2).err
+    assert (
+        "8 of 10 trials missing, about 24 calls and $2.40."
+        in bench.record("tasks.jsonl", "vote").text
+    )
+
+
+@pytest.mark.parametrize(
+    ("how", "after"), [(signal.SIGKILL, 9), (signal.SIGKILL, 70), (signal.SIGINT, 70)]
+)
+def test_a_killed_run_repeats_only_the_calls_in_flight(bench, server, how, after):
+    server.script = slowly
+    run = bench.tasks(count=12), "single,debate,supervisor", "--concurrency", 4
+    process = bench.start(*bench.recording(*run))
+    wait_for_calls(server, process, after)
+    process.send_signal(how)
+    output = process.communicate()[0]
+    assert all(json.loads(path.read_bytes())["interactions"] for path in bench.cassettes())
+    if how == signal.SIGINT:
+        assert process.returncode == 130 and "Traceback" not in output and "Partial:" in output
+        assert json.loads((bench.folder / "reports/latest/summary.json").read_text())["suites"][0][
+            "partial"
+        ]
+    ran = bench.record(*run)
+    assert ran.total("calls") == 12 * 12
+    assert server.calls <= 12 * 12 + 4 * (how == signal.SIGKILL)
+    assert len(bench.cassettes()) == 12
+    assert bench.replay(*run).csv == ran.csv
+
+
+def test_a_full_disk_stops_the_run_and_damages_nothing(bench, server):
+    def no_room_for_a_long_reply():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    server.script = lambda asked: " " * 300_000 * (server.calls == 3) + "42"
+    run = bench.tasks(count=8), "single", "--concurrency", 1
+    process = bench.start(*bench.recording(*run), preexec_fn=no_room_for_a_long_reply)
+    output = process.communicate()[0]
+    assert process.returncode == 3 and "Cannot write" in output and "Traceback" not in output
+    assert (server.calls, len(list((bench.folder / "cassettes/tasks/m").iterdir()))) == (4, 3)
+    assert bench.record(*run).total("success") == 8
+    assert server.calls == 9
+
+
+def test_an_outage_mid_run_loses_nothing(bench, server, other_server):
+    server.script = slowly
+    run = bench.tasks(count=30), "pipeline", "--concurrency", 4
+    process = bench.start(*bench.recording(*run))
+    wait_for_calls(server, process, 20)
+    server.close()
+    assert "Traceback" not in process.communicate()[0] and process.returncode == 3
+    bench.record(*run, "--base-url", other_server.url)
+    assert server.calls + other_server.calls == 90
+
+
+def test_two_runs_on_one_folder_pay_once_and_corrupt_nothing(bench, server):
+    server.script = slowly
+    run = bench.tasks(count=10), "single,debate"
+    processes = [bench.start(*bench.recording(*run, "--out", out)) for out in "ab"]
+    assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]
+    assert server.calls == 50
+    assert {(bench.folder / out / "trials.csv").read_bytes() for out in "ab"} == {
+        bench.replay(*run).csv
+    }

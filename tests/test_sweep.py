@@ -1,0 +1,54 @@
+import json
+
+SUITE = """
+from patternbench import Knob, Role, Suite, Task
+
+def sized(size):
+    return Suite(
+        tasks=[Task(f"t{n}", f"{size} {n}") for n in range(40)],
+        roles=[Role("a", "A.", "Think."), Role("b", "B.", "Answer.")],
+        grader=lambda attempt: attempt.answer == "right",
+        knobs={"size": Knob([1, 4, 8], sized)},
+    )
+
+suite = sized(1)
+"""
+
+
+def record_sweep(bench, server, tasks):
+    """`single` is right on small tasks, `pipeline` on large ones, and both in between."""
+
+    def script(asked):
+        size = int(asked.user[0])
+        return "right" if (size <= 4 if "Step 1" in asked.system else size >= 4) else "wrong"
+
+    server.script = script
+    bench.write("tasks/sized/suite.py", SUITE)
+    return bench("sweep", *bench.recording("sized", "single,pipeline", "--limit", tasks)[1:])
+
+
+def crossovers(ran):
+    found = json.loads((ran.folder / "summary.json").read_text())["sweep"]["crossovers"]
+    return [(one["pattern"], one["between"]) for one in found if one["measure"] == "quality"]
+
+
+def test_a_crossover_is_marked_only_where_the_data_supports_it(bench, server):
+    assert crossovers(record_sweep(bench, server, tasks=3)) == []
+    ran = record_sweep(bench, server, tasks=40)
+    assert crossovers(ran) == [("pipeline", [1, 8])]
+    assert "pipeline is worse at size = 1 and better at 8" in ran.text
+
+
+def test_no_point_overwrites_anothers_calls(bench, server):
+    recorded = record_sweep(bench, server, tasks=5)
+    assert server.calls == 3 * 5 * 3
+    assert bench("sweep", "sized").csv == bench("report", recorded.folder).csv == recorded.csv
+    assert len(bench("sweep", "sized", "--knob", "size=8").rows) == 10
+
+
+def test_any_suite_with_examples_can_sweep_their_number(bench, server):
+    bench(
+        "sweep", *bench.recording("returns", "single", "--limit", 1, "--knob", "examples=0,2")[1:]
+    )
+    assert [[m["role"] for m in asked.messages].count("user") for asked in server.asked] == [1, 3]
+    assert "Unknown knob 'size'" in bench("sweep", "returns", "--knob", "size", status=2).text
