@@ -1,0 +1,127 @@
+"""`python benchmarks/commands.py`: every command, small and large, as a whole process."""
+
+import json
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import openpyxl
+from server import calls_since_last_asked, endpoint
+from timing import PATTERNBENCH, compile_bytecode, timed, write_tasks
+
+APP = """
+import json, urllib.request
+def answer(task, base_url):
+    body = json.dumps({"model": "m", "messages": [{"role": "user", "content": task}]}).encode()
+    with urllib.request.urlopen(f"{base_url}/chat/completions", body) as reply:
+        return json.load(reply)["choices"][0]["message"]["content"]
+"""
+
+
+def show(label, folder, *arguments):
+    print(f"| {label} | {timed([*PATTERNBENCH, *arguments], folder)} |", flush=True)
+
+
+def record_and_replay(label, url, folder, *run):
+    show(
+        f"record {label}",
+        folder,
+        *run,
+        "--model",
+        "m",
+        "--record",
+        "--base-url",
+        url,
+        "--concurrency",
+        64,
+    )
+    calls = len(calls_since_last_asked(url))
+    show(f"replay those {calls:,} calls", folder, *run, "--model", "m")
+
+
+def scale(url, scratch):
+    for count in (10_000, 100_000):
+        folder = write_tasks(scratch / str(count), count)
+        record_and_replay(
+            f"{count:,} one-call trials", url, folder, "run", "tasks.jsonl", "--patterns", "single"
+        )
+        show("`report` them", folder, "report")
+
+
+def shapes(url, scratch):
+    folder = write_tasks(scratch / "six", 2000)
+    record_and_replay("six patterns on 2,000 tasks", url, folder, "run", "tasks.jsonl")
+    show("the same with `--price-as`", folder, "run", "tasks.jsonl", "--price-as", "gpt-4o-mini")
+    show("`compare` those 12,000 trials", folder, "compare", "reports/latest/trials.csv")
+    show("`diff` them", folder, "diff", "reports/latest", "reports/latest")
+    show("`show` one", folder, "show", "t1999", "debate")
+    record_and_replay("all of `returns`, with tools and a graph", url, folder, "run", "returns")
+    record_and_replay(
+        "a three-point `sweep`", url, folder, "sweep", "returns", "--patterns", "single"
+    )
+    folder = write_tasks(scratch / "long", 100, turns=50)
+    record_and_replay(
+        "100 conversations of 50 turns", url, folder, "run", "tasks.jsonl", "--patterns", "single"
+    )
+    folder = write_tasks(scratch / "app", 1000)
+    (folder / "app.py").write_text(APP)
+    (folder / "bench.toml").write_text('agents.app.function = "app.py:answer"')
+    record_and_replay(
+        "an outside function on 1,000 tasks", url, folder, "run", "tasks.jsonl", "--patterns", "app"
+    )
+
+
+def files(scratch):
+    folder = write_tasks(scratch / "files", 50_000)
+    rows = [["id", "input", "expected"]]
+    rows += [list(json.loads(line).values()) for line in (folder / "tasks.jsonl").open()]
+    (folder / "tasks.csv").write_text("\n".join(map(",".join, rows)))
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(folder / "tasks.xlsx")
+    for suffix in ("jsonl", "csv", "xlsx"):
+        show(f"`check` 50,000 tasks in {suffix}", folder, "check", f"tasks.{suffix}")
+
+
+def saturation(scratch, delay=0.2, slots=128):
+    folder = write_tasks(scratch / "busy", 600)
+    with endpoint(delay) as url:
+        flags = "--model", "m", "--record", "--base-url", url, "--concurrency", slots
+        timed([*PATTERNBENCH, "run", "tasks.jsonl", *flags], folder)
+        spans = calls_since_last_asked(url)
+    # While trials remain: up to the start of the longest trial that can still be running.
+    first, last = min(spans)[0], max(spans)[0] - 7 * delay
+    busy = sum(max(0, min(end, last) - start) for start, end in spans) / (slots * (last - first))
+    recorded = [
+        call["response"]["patternbench"]["seconds"]
+        for path in folder.glob("cassettes/*/*/*.json")
+        for call in json.loads(path.read_bytes())["interactions"]
+    ]
+    true = median(end - start for start, end in spans)
+    p95 = sorted(recorded)[int(0.95 * len(recorded))]
+    print(f"\n{slots} slots at {delay} s a call: {busy:.1%} busy.", end=" ")
+    print(
+        f"Recorded latency is over the true by {median(recorded) / true - 1:.1%}, p95 {p95 / true - 1:.1%}."
+    )
+
+
+def main(parts):
+    compile_bytecode()
+    with endpoint() as url, TemporaryDirectory() as name:
+        scratch = Path(name)
+        show("`--help`", scratch, "--help")
+        show("the default run", scratch)
+        every = {
+            "scale": lambda: scale(url, scratch),
+            "shapes": lambda: shapes(url, scratch),
+            "files": lambda: files(scratch),
+            "saturation": lambda: saturation(scratch),
+        }
+        for part in parts or every:
+            every[part]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

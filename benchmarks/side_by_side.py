@@ -1,0 +1,40 @@
+"""`python benchmarks/side_by_side.py [TASKS]`: patternbench and its peers on one-call tasks."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from server import calls_since_last_asked, endpoint
+from timing import PATTERNBENCH, compile_bytecode, timed, write_tasks
+
+PEERS = Path(__file__).resolve().with_name("peers")
+OURS = [*PATTERNBENCH, "run", "tasks.jsonl", "--patterns", "single", "--model", "m"]
+CONTENDERS = {
+    "patternbench": ([*OURS, "--record", "--concurrency", 64], OURS),
+    "a bare AsyncOpenAI loop": ([sys.executable, PEERS / "bare_loop.py"], None),
+    "LangGraph": ([sys.executable, PEERS / "with_langgraph.py"], None),
+    "Inspect AI": ([sys.executable, PEERS / "with_inspect.py"],) * 2,
+}
+
+
+def main(tasks=10_000):
+    compile_bytecode()
+    print("| | live | from its cache | one task |\n| --- | --- | --- | --- |")
+    with endpoint() as url, TemporaryDirectory() as scratch:
+
+        def run(command, folder, calls):
+            variables = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
+            result = timed(command, folder, INSPECT_CACHE_DIR=str(folder / "cache"), **variables)
+            made = len(calls_since_last_asked(url))
+            assert made == calls, f"{command} made {made} calls, not {calls}"
+            return result
+
+        for name, (live, cached) in CONTENDERS.items():
+            many, one = (write_tasks(Path(scratch, name, str(n)), n) for n in (tasks, 1))
+            first = run(live, one, 1)
+            cells = [run(live, many, tasks), run(cached, many, 0) if cached else "", first]
+            print(f"| {name} | {' | '.join(map(str, cells))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
