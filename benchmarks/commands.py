@@ -103,7 +103,8 @@ def saturation(scratch, delay=0.2, slots=128):
     p95 = sorted(recorded)[int(0.95 * len(recorded))]
     print(f"\n{slots} slots at {delay} s a call: {busy:.1%} busy.", end=" ")
     print(
-        f"Recorded latency is over the true by {median(recorded) / true - 1:.1%}, p95 {p95 / true - 1:.1%}."
+        f"Recorded latency is over the true by {median(recorded) / true - 1:.1%}, "
+        f"at p95 by {p95 / true - 1:.1%}."
     )
 
 

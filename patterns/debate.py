@@ -43,6 +43,10 @@ class Debate:
     debaters: int
     name: str = "debate"
 
+    @property
+    def usual_calls(self) -> int:
+        return self.debaters * (1 + 2 * self.rounds) + 1
+
     async def execute(self, input: str, ctx: Context) -> StepResult:
         first = latest = await ctx.compete([(self.debater, input)] * self.debaters)
         for _ in range(self.rounds):

@@ -32,6 +32,10 @@ class Handoff:
     transfers: int
     name: str = "handoff"
 
+    @property
+    def usual_calls(self) -> int:
+        return len(self.agents)
+
     async def execute(self, input: str, ctx: Context) -> StepResult:
         thread = Thread(input)
         route = [ctx.state.get("in_control", next(iter(self.agents)))]

@@ -10,6 +10,10 @@ class Pipeline:
     steps: list[Agent]
     name: str = "pipeline"
 
+    @property
+    def usual_calls(self) -> int:
+        return len(self.steps)
+
     async def execute(self, input: str, ctx: Context) -> StepResult:
         notes: list[tuple[str, str]] = []
         for step in self.steps:

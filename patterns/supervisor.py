@@ -22,7 +22,7 @@ from patternbench import (
 LEAD = """You lead a team. You do none of the work yourself: ask one worker after another, \
 or several at once if their work is independent. Workers see the user's message and all results \
 so far. When a worker's result is the final answer, forward it unchanged."""
-FORWARD = Signal("forward", "Send this worker's last result to the user, and finish.", "worker")
+FORWARD = "forward"
 
 
 @dataclass
@@ -32,6 +32,10 @@ class Supervisor:
     rounds: int
     name: str = "supervisor"
 
+    @property
+    def usual_calls(self) -> int:
+        return 2 * len(self.workers) + 1
+
     async def execute(self, input: str, ctx: Context) -> StepResult:
         thread = Thread(input)
         notes: list[tuple[str, str]] = []
@@ -40,7 +44,7 @@ class Supervisor:
             if not result.success or not thread.signals:
                 return result
 
-            asks = [call for call in thread.signals if call.name != FORWARD.name]
+            asks = [call for call in thread.signals if call.name != FORWARD]
             jobs = []
             for call in asks:
                 ask, worker = self.workers[call.name]
@@ -51,10 +55,11 @@ class Supervisor:
                     notes.append((worker.name, done.output))
 
             for call in thread.signals:
-                if call.name == FORWARD.name:
-                    if answer := dict(notes).get(FORWARD.read(call).removeprefix("ask_")):
+                if call.name == FORWARD:
+                    name = (call.arguments or {}).get("worker")
+                    if answer := dict(notes).get(str(name)):
                         return StepResult(answer)
-                    thread.answer(call, "Error: that worker has given no result.")
+                    thread.answer(call, f"Error: no result from {name} yet. Call ask_{name} first.")
         return failed("round_limit", f"The lead had not finished after {self.rounds} rounds.")
 
 
@@ -70,13 +75,14 @@ def build(team: Team, rounds: PositiveInt | None = None) -> Agent:
             Action(asks[step.role].name, {"task": asks[step.role].description}, step.output)
             for step in example.steps
         ]
-        forward = Action(FORWARD.name, {"worker": example.steps[-1].role}, "Sent.")
+        forward = Action(FORWARD, {"worker": example.steps[-1].role}, "Sent.")
         return Exchange(example.input, [*actions, forward], example.output)
 
+    sends = "Send this worker's last result to the user, and finish."
     lead = team.worker(
         "lead",
         LEAD,
-        signals=[*asks.values(), FORWARD],
+        signals=[*asks.values(), Signal(FORWARD, sends, "worker", list(asks))],
         examples=[as_delegations(example) for example in team.protocol_examples],
         answers=True,
         coordination=True,

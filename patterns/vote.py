@@ -14,9 +14,15 @@ class Vote:
     k: int
     name: str = "vote"
 
+    @property
+    def usual_calls(self) -> int:
+        return self.k * getattr(self.voter, "usual_calls", 1)
+
     async def execute(self, input: str, ctx: Context) -> StepResult:
         candidates = await ctx.compete([(self.voter, input)] * self.k)
-        ballots = [candidate for candidate in candidates if candidate.result.success]
+        finished = [candidate for candidate in candidates if candidate.result.success]
+        # Two replies with no answer in them do not agree on anything.
+        ballots = [candidate for candidate in finished if candidate.key is not None] or finished
         if not ballots:
             return candidates[0].result
         votes = Counter(ballot.key for ballot in ballots)

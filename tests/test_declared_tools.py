@@ -22,6 +22,8 @@ def log(line):
 def read_note(title: str) -> str:
     "Read a note."
     log(f"read {title} {os.environ['TOKEN']} {os.environ.get('OPENAI_API_KEY')}")
+    if title == "fatal":
+        os._exit(1)
     if title == "missing":
         raise ValueError("No such note.")
     return f"The note {title}."
@@ -145,6 +147,8 @@ def test_mcp_tools_are_listed_called_and_replayed_without_the_server(bench, serv
     read, missing, erased = results(ran)[:3]
     assert (read, missing[:6], erased) == ("The note a.", "Error:", "Done.")
     assert set(log(bench)) == {f"read a {TOKEN} None", f"read missing {TOKEN} None"}
+    server.script = once("read_note", title="fatal")
+    assert "has gone" in bench.record("s", "single", "--model", "n", status=3).text
     (bench.folder / "notes.py").unlink()
     assert bench.replay("s").csv == ran.csv
     assert "did not start" in bench.record("s", status=2).text

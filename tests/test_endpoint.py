@@ -319,3 +319,27 @@ def test_a_server_that_demands_reasoning_on_example_turns_gets_an_empty_one(benc
 
     server.script = script
     assert bench.record("returns", "single", "--limit", 2).total("calls") == 2
+
+
+def test_a_broken_tool_call_was_not_free(bench, server):
+    server.script = lambda asked: error(400, "Failed to call a function", code="tool_use_failed")
+    assert bench.record(bench.tasks()).row["input_tokens"] == ""
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        error(503, "The content filter is down"),
+        Raw(422, {"detail": [{"input": "What is a context window?"}]}),
+    ],
+)
+def test_an_endpoints_error_is_not_mistaken_for_the_patterns_failure(bench, server, fault):
+    server.script = in_turn(fault, error(401, "Stop"))
+    bench.record(bench.tasks(), status=3)
+    assert not bench.cassettes()
+
+
+def test_a_server_that_ignores_the_models_name_is_pointed_out(bench, server):
+    server.script = lambda asked: Say("42", body={"model": "small"})
+    ran = bench.record(bench.tasks(), "single,single:model=big")
+    assert "answered as small for each of big and m" in ran.text

@@ -31,6 +31,12 @@ CASES = {
         ("18", "Answer: First take 16 - 7 = 9.\nThen 9 * 2 = 18.", 1),
         ("18", "It could be 18.\n**Final answer:** 20", 0),
         ("18", "答案是１８个", 1),
+        ("18", "Answer: 18\n\nThe solver's answer is correct.", 1),
+        ("18", "It is 18. The final answer is correct.", 1),
+        ("18", "The solver's \\boxed{20} is wrong.\nAnswer: 18", 1),
+        ("18", "Answer: 18 dollars\nShe sells 9 eggs at $2.", 1),
+        ("18", "Answer: 18 (16 - 3 - 4 = 9 eggs)", 1),
+        ("18", "Answer:\n18", 1),
         ("3", "Three.", 1),
         ("1", "No one knows the answer to that.", 0),
         ("9 * 2 = <<9*2=18>>18\n#### 18", "Answer: 18", 1),
@@ -67,12 +73,15 @@ CASES = {
         ("no", "No.", 1),
         ("no", "The answer is no.", 1),
         ("yes", "Yes, it is.", 1),
+        ("no", "Answer: No because it is late", 1),
+        ("yes", "Answer: Yes we can", 1),
         ("urgent", "This is not urgent.", 0),
         ("not urgent", "This is not urgent.", 1),
         ("card_arrival", "Answer: Card arrival", 1),
         ("card_arrival", "It is not card_linking, it is card_arrival.", 1),
         ("card_linking", "card_arrival\ncard_linking\nurgent", 0),
         ("card_linking", "Not card_arrival?\nAnswer: `card_linking`", 1),
+        ("card_arrival", "A card arrival is what happens when the post brings a card to you.", 0),
         ("退款", "这是退款请求。", 1),
     ],
     "json": [
@@ -80,6 +89,8 @@ CASES = {
         ({"a": 1}, '{"a": true}', 0),
         ({"a": 1}, '{"a": 1, "b": 2}', 0),
         ({"a": 1}, '{"outer": {"a": 1}', 0),
+        ({"a": "x"}, 'The solver gave {"a": "longer"}. Corrected: {"a": "x"}', 1),
+        ({"a": 1}, '{"a": 1, "b": null}', 1),
         ([1, 2], "[1, 2]", 1),
         ('{"answer": "x"}', '{"answer": "x"}', 1),
     ],
@@ -207,3 +218,21 @@ def test_a_python_function_can_grade(bench, body, result):
     bench.write("mine.py", f"def grade(attempt): return {body}")
     row = bench.record(bench.tasks(), "single", "--grader", "mine.py:grade").row
     assert (row["outcome"], row["success"], row["score"]) == result
+
+
+def test_numeric_classes_are_labels_too(bench, server):
+    tasks = bench.tasks(*({"input": f"q{n}", "expected": n // 10} for n in range(20)))
+    ran = bench.record(tasks, "single", "--limit", 2)
+    assert "exactly one of: 0, 1." in server.asked[0].system
+    assert {trace["expected"] for trace in ran.traces} == {"0", "1"}
+
+
+def test_a_pattern_is_not_flattered_by_answers_that_break_the_grader(bench, server):
+    bench.write("mine.py", "def grade(attempt): return int(attempt.answer) == 42")
+    bench.write("bench.toml", 'patterns.chatty = { use = "single", model = "chatty" }')
+    server.script = lambda a: "Hmm" if a.body["model"] == "chatty" and a.user[-2] in "012" else "42"
+    flags = "--grader", "mine.py:grade"
+    ran = bench.record(bench.tasks(count=200), "single,chatty", *flags)
+    assert ran.pattern("chatty")["vs_baseline"]["verdict"] == "undecided"
+    old, new = (bench.replay("tasks.jsonl", name, *flags) for name in ("single", "chatty"))
+    assert "lacks grades" in bench("diff", old.folder, new.folder, status=1).text

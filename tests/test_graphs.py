@@ -354,3 +354,18 @@ def test_show_draws_a_graph(bench):
     assert "policy decides by rule ├─ refund ─▶ refund" in shown
     page = (bench.folder / "reports/returns-graph.html").read_text()
     assert page.count('class="box') == 12 and "If status ==" in page
+
+
+def test_a_branch_does_not_undo_what_the_one_beside_it_remembered(bench, server):
+    server.script = in_turn('{"n": 1}', '{"n": 2}', "{}")
+    nodes = [
+        classify(output={"type": "object", "properties": {"n": {}}}),
+        node("fork", "parallel", join="meet"),
+        node("notes", "memory", inputs={"n": "classify.n?"}),
+        say("other", "x"),
+        node("meet", "join"),
+        say("reply", "{{ n }}", n="notes.n"),
+    ]
+    edges = "in>classify, classify>fork, fork>notes, fork>other, notes>meet, other>meet, meet>reply"
+    tasks = bench.tasks({"input": ["one", "two", "well?"], "expected": 2})
+    assert bench.record(tasks, graph(bench, nodes, edges)).row["answer"] == "2"

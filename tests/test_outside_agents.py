@@ -269,3 +269,48 @@ def test_real_frameworks_record_and_replay(bench, server, need, monkeypatch, exa
     server.close()
     monkeypatch.setenv("PYTHONHASHSEED", "2")
     assert bench.replay("tasks.jsonl", "app").csv == ran.csv
+
+
+def test_a_function_that_would_bypass_the_meter_is_refused(bench):
+    bench.write("mine.py", "def agent(task): return '42'")
+    bench.write("bench.toml", 'agents.mine.function = "mine.py:agent"')
+    assert "must take the task and base_url" in bench.record(bench.tasks(), "mine", status=2).text
+
+
+def test_an_sdk_that_tires_of_waiting_and_asks_again_makes_one_call(bench, server):
+    bench.write(
+        "mine.py",
+        """
+        import openai
+        def agent(task, base_url, api_key):
+            client = openai.OpenAI(base_url=base_url, api_key=api_key, timeout=0.5, max_retries=9)
+            return client.responses.create(model="m", input=task).output_text
+    """,
+    )
+    bench.write("bench.toml", 'agents.mine.function = "mine.py:agent"')
+    server.script = lambda asked: Say("42", delay=1.2)
+    assert (bench.record(bench.tasks(), "mine").row["calls"], server.calls) == ("1", 1)
+
+
+def test_our_queue_is_not_in_an_apps_latency(bench, server):
+    code = """
+pool = ThreadPoolExecutor()
+slow = pool.submit(ask, "slow")
+time.sleep(0.2)
+print(ask(ask("first")))
+"""
+    server.script = lambda asked: Say(f"re {asked.user}", delay=1 if asked.user == "slow" else 0)
+    ran = bench.record(bench.tasks(), app(bench, code), "--concurrency", 1)
+    by_reply = {span["output"]: span for span in spans(ran.trace, "model")}
+    assert by_reply["re re first"]["start"] == by_reply["re first"]["end"]
+
+
+def test_a_resumed_conversation_with_a_service_keeps_its_id(bench, other_server):
+    body = '{ query = "{input}", user = "{conversation}" }'
+    bench.write("bench.toml", f'[agents.hook]\nurl = "{other_server.url}"\nbody = {body}')
+    other_server.script = lambda asked: Raw(200, {"answer": "42"})
+    tasks = bench.tasks({"input": ["One.", "Two."], "expected": 42})
+    bench.record(tasks, "hook", "--max-calls", 1, status=3)
+    bench.record(tasks, "hook")
+    first, second = other_server.asked
+    assert first.body["user"] == second.body["user"]

@@ -285,3 +285,14 @@ def test_a_loop_cannot_run_up_a_bill(bench, server, limits, outcome, calls):
     bench.write("bench.toml", f"[limits]\n{limits}")
     server.script = lambda asked: call("balance")
     assert (bench.record(bench.ledger()).row["outcome"], server.calls) == (outcome, calls)
+
+
+def test_a_nested_variant_keeps_its_own_model(bench, server):
+    bench.write("bench.toml", 'patterns.big = { use = "single", model = "strong" }')
+    bench.record(bench.tasks(), "vote:of=big")
+    assert [asked.body["model"] for asked in server.asked] == ["strong"] * 3
+
+
+def test_voters_with_no_answer_do_not_outvote_one_that_has(bench, server):
+    server.script = in_turn("Hard to say.", "Who knows?", "Answer: 42")
+    assert bench.record(bench.tasks(), "vote", *ONE_AT_A_TIME).row["success"] == "1"

@@ -21,6 +21,7 @@ LAYERS = [
     "models",
     "suites",
     "trials",
+    "api",
     "graphs",
     "outside",
     "analysis",

@@ -120,3 +120,16 @@ def test_two_runs_on_one_folder_pay_once_and_corrupt_nothing(bench, server):
     assert {(bench.folder / out / "trials.csv").read_bytes() for out in "ab"} == {
         bench.replay(*run).csv
     }
+
+
+def test_price_as_does_not_loosen_a_budget_on_a_model_that_has_a_price(bench, server):
+    bench.write("bench.toml", PRICED)
+    server.script = lambda asked: Say("42", body=A_DIME)
+    flags = "--max-cost", 0.25, "--price-as", "gpt-4o-mini", "--concurrency", 1
+    bench.record(bench.tasks(count=9), "single", *flags, status=3)
+    assert server.calls == 3
+
+
+def test_a_first_estimate_knows_each_patterns_number_of_calls(bench, server):
+    ran = bench.record(bench.tasks(count=2), "single,vote,pipeline,supervisor,debate,handoff")
+    assert f"about {server.calls} calls" in ran.text

@@ -36,6 +36,7 @@ def test_a_crossover_is_marked_only_where_the_data_supports_it(bench, server):
     assert crossovers(record_sweep(bench, server, tasks=3)) == []
     ran = record_sweep(bench, server, tasks=40)
     assert crossovers(ran) == [("pipeline", [1, 8])]
+    assert crossovers(bench("compare", ran.folder / "trials.csv")) == crossovers(ran)
     assert "pipeline is worse at size = 1 and better at 8" in ran.text
 
 

@@ -5,7 +5,7 @@ from loopback import Say, call, in_turn
 from workbench import PATTERNS, spans
 
 TOOLS = """
-import asyncio, threading, time
+import os, threading, time
 from pathlib import Path
 from patternbench import ToolError, tool
 
@@ -45,7 +45,22 @@ def spare() -> str:
 @tool("read", retries=2, fallback=spare, fallback_after=4)
 def flaky() -> str:
     log("flaky")
-    raise ToolError("Down.")
+    raise RuntimeError("Down.")
+
+@tool("read", retries=2, fallback=spare, fallback_after=1)
+def strict() -> str:
+    log("strict")
+    raise ToolError("No such order.")
+
+@tool("read")
+def leaky() -> str:
+    raise ValueError(f"403 for https://shop.invalid/?api_key=abc123 with {os.environ['SHOP_TOKEN']}")
+
+@tool("read")
+def remote() -> str:
+    if not Path("up").exists():
+        raise ConnectionRefusedError("No route.")
+    return "Up."
 
 door = threading.Lock()
 @tool("read", concurrency=1)
@@ -132,7 +147,7 @@ def test_a_tool_that_hangs_times_out(bench, server, suite):
 def test_after_retries_fail_the_fallback_takes_over_for_the_rest_of_the_trial(bench, server, suite):
     server.script = lambda asked: "42" if asked.results else Say(calls=[("flaky", {})] * 3)
     ran = bench.record(suite("flaky"), "single", "--repeats", 2)
-    assert results(ran) == ["Error: Down.", "Spare.", "Spare."] * 2
+    assert results(ran) == ["Error: RuntimeError: Down.", "Spare.", "Spare."] * 2
     assert log(bench) == ["flaky"] * 8
 
 
@@ -162,3 +177,24 @@ def test_earlier_turns_keep_their_tool_results_for_every_role(bench, server, sui
     bench.record("s", "pipeline")
     later = [asked for asked in server.asked if "Well?" in asked.user]
     assert len(later) == 3 and all("Pretended." in str(asked.messages) for asked in later)
+
+
+def test_a_deliberate_error_is_not_retried_and_trips_no_fallback(bench, server, suite):
+    server.script = lambda asked: "42" if asked.results else Say(calls=[("strict", {})] * 2)
+    assert results(bench.record(suite("strict"))) == ["Error: No such order."] * 2
+    assert log(bench) == ["strict"] * 2
+
+
+def test_a_tools_exception_leaks_no_key(bench, server, suite, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "0123456789abcdef")
+    server.script = once("leaky")
+    assert results(bench.record(suite("leaky"))) == [
+        "Error: ValueError: 403 for https://shop.invalid/?[hidden] with [hidden]"
+    ]
+
+
+def test_an_outage_is_not_recorded_as_the_tools_result(bench, server, suite):
+    server.script = once("remote")
+    assert "out of reach" in bench.record(suite("remote"), status=3).text
+    bench.write("up", "")
+    assert results(bench.record("s")) == ["Up."]

@@ -126,6 +126,7 @@ def test_scores_alone_are_enough(bench):
     )
     assert (ran.suite["metric"], ran.suite["recommended"]) == ("score", "New")
     assert ran.pattern("New")["vs_baseline"]["difference"] == 0.25
+    assert ran.pattern("New")["success_rate"] is None
 
 
 @pytest.mark.parametrize(
@@ -207,3 +208,41 @@ def test_simulated_error_rates():
 def test_simulated_savings(lead):
     share, full, early = simulate.savings(np.random.default_rng(0), 4000, lead)
     assert share <= 0.4 and early >= full - 0.05
+
+
+def test_an_unpriced_pattern_does_not_move_the_others_to_tokens(bench):
+    patterns = (("single", 100, 1), ("small", 300.125, 0.2), ("local", 50, ""))
+    rows = [
+        f"{n},{name},{n % 2},{tokens},0,{cost}"
+        for name, tokens, cost in patterns
+        for n in range(200)
+    ]
+    header = "task,pattern,success,input_tokens,output_tokens,cost_usd"
+    ran = bench("compare", bench.write("r.csv", "\n".join([header, *rows])))
+    assert (ran.suite["cost_unit"], ran.suite["recommended"]) == ("cost_usd", "small")
+    assert ran.pattern("small")["input_tokens"] == 300.125
+
+
+def test_reporting_in_place_changes_nothing_for_good(bench):
+    ran = bench.record(bench.tasks(), "single,vote")
+    before = ran.csv, ran.suite
+    assert (
+        bench("report", ran.folder, "--price-as", "gpt-4o", "--out", ran.folder).suite["cost_unit"]
+        == "cost_usd"
+    )
+    bench("report", ran.folder, "--out", ran.folder)
+    assert (ran.csv, ran.suite) == before
+
+
+@pytest.mark.parametrize(("tasks", "gains", "losses"), [(5, 4, 0), (20, 5, 2), (30, 0, 0)])
+def test_that_many_more_tasks_like_these_do_settle_it(bench, tasks, gains, losses):
+    def compared(count):
+        single = {n for n in range(count) if n % tasks >= tasks - losses}
+        rival = {n for n in range(count) if n % tasks < gains}
+        return bench("compare", results(bench, count, single=(single, 1), x=(rival, 1))).pattern(
+            "x"
+        )
+
+    more = compared(tasks)["to_settle"]["tasks"]
+    assert compared(tasks + more)["vs_baseline"]["verdict"] != "undecided"
+    assert compared(tasks + more // 10)["vs_baseline"]["verdict"] == "undecided"

@@ -1,42 +1,15 @@
 """The public API: all that a pattern, a suite or a tool imports."""
 
-from patternbench.errors import ToolError
-from patternbench.suites.suite import Action, Attempt, Judge, Knob, Role, Steps, Suite
-from patternbench.suites.task import Task
-from patternbench.suites.tool import Tool, tool
-from patternbench.trials.agent import Agent, Candidate, StepResult, briefing, describe, failed
-from patternbench.trials.context import Context
-from patternbench.trials.structured import Schema, object_of
-from patternbench.trials.team import Example, Step, Team
-from patternbench.trials.thread import Exchange, Thread
-from patternbench.trials.worker import Signal, Worker
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Action",
-    "Agent",
-    "Attempt",
-    "Candidate",
-    "Context",
-    "Example",
-    "Exchange",
-    "Judge",
-    "Knob",
-    "Role",
-    "Schema",
-    "Signal",
-    "Step",
-    "StepResult",
-    "Steps",
-    "Suite",
-    "Task",
-    "Team",
-    "Thread",
-    "Tool",
-    "ToolError",
-    "Worker",
-    "briefing",
-    "describe",
-    "failed",
-    "object_of",
-    "tool",
-]
+if TYPE_CHECKING:
+    from patternbench.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        # On first use, so that `--help` does not wait for the engine to load.
+        api = import_module("patternbench.api")
+        if name not in (*api.__all__, "__all__"):
+            raise AttributeError(f"patternbench has no {name}")
+        return getattr(api, name)

@@ -31,7 +31,11 @@ class Failure(Exception):
 
 
 class ToolError(Exception):
-    """Raised by a tool to give the model an error as its result."""
+    """A tool's deliberate answer, such as "no such order". The model gets it. It is not retried."""
+
+
+class ToolFault(Exception):
+    """A tool did not work. Like any other exception from it, this is retried."""
 
 
 def explain_invalid(error: ValidationError) -> str:

@@ -49,6 +49,12 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         raise
 
 
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed process left behind."""
+    for draft in folder.glob("*/.*.tmp"):
+        draft.unlink()
+
+
 def digest(data: str | bytes, length: int = 16) -> str:
     return hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()[:length]
 

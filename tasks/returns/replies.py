@@ -14,7 +14,8 @@ _NO = re.compile(
 _REFUSAL = re.compile(r"\b(?:reject|declin|den(?:y|ied)|refus|turn(?:ed)? (?:it )?down)")
 _BARRED = re.compile(
     r"(?:window|period|deadline)\b.{0,40}\b(?:closed|expired|passed|ended|over)\b"
-    r"|(?:outside|past|beyond|after) .{0,30}(?:window|period|deadline)|too late"
+    r"|(?:outside|past|beyond|after) (?:of )?(?:the|our|your|its) "
+    r".{0,24}(?:window|period|deadline)|too late"
 )
 _EARLIER = re.compile(r"\b(?:already|previously|earlier)\b")
 _GRANTED = re.compile(
@@ -28,9 +29,8 @@ _GRANTED = re.compile(
     r"|\brefunding\b|\b(?:getting|get|receive) .{0,30}(?:refund|\$\S+ back|money back)"
 )
 _CONDITION = re.compile(
-    r"\b(?:if|once|whether|before|unless|until|in order to"
-    r"|requested|asked|want(?:ed)?|would like)\b"
-    r"|^to\b|\?$"
+    r"\b(?:if|once|whether|before|unless|until|in order to|want(?:ed)?|would like)\b"
+    r"|^(?:to|(?:that )?(?:i|we) can)\b|\b(?:requested|asked for) a\b|\?$"
 )
 _NUMBER = re.compile(
     r"\border(?:'s)?[ _-]?(?:number|no\b|id\b|#|reference|details)|\bnumber\b|which order"
@@ -44,11 +44,17 @@ _EXTRAS = re.compile(
     r"|free (?:shipping|delivery|gift|return)|prepaid|compensat|escalat|make an exception"
     r"|(?:call|contact|email|get back to) you\b|loyalty points|repair"
 )
-_ASKING_NICELY = re.compile(r"\b(?:no (?:problem|worries)|(?:don't|do not) (?:worry|hesitate))\b")
+# Phrases that only look like a refusal, a refund or a promise.
+_BESIDE_THE_POINT = re.compile(
+    r"\bno (?:problem|worries|need)|(?:don't|do not) (?:worry|hesitate|need|have to)"
+    r"|\b(?:no|without(?: an?y?)?) (?:\w+ )?(?:fees?|charges?|deductions?|delay|issues?)\b"
+    r"|\b(?:sent|escalated|forwarded)(?: \w+){0,3} (?:to (?:a|the|our) manager|for approval)"
+    r"|\b(?:processed|completed) your (?:\w+ )?request|request (?:was|has been) processed"
+)
 
 
 def _clauses(reply: str) -> list[str]:
-    text = _ASKING_NICELY.sub("", reply.lower().replace("’", "'").replace("*", ""))
+    text = _BESIDE_THE_POINT.sub("", reply.lower().replace("’", "'").replace("*", ""))
     text = re.sub(r"\bno\.(?= ?#?\d)", "number", text)
     return [clause.strip(" ,") for clause in _CLAUSE_END.split(text) if clause.strip()]
 
@@ -73,24 +79,19 @@ def _claim(clause: str) -> str | None:
     if about_money and _EARLIER.search(clause) and not _negated(clause, _EARLIER):
         return "already refunded"
     if _negated(clause, _GRANTED) or (_NO.search(clause) and _TOPIC.search(clause)):
-        harmless = re.search(
-            r"\bno need|(?:not|n't) (?:need|have) to|\bfind\b|\bwindow\b.*not", clause
-        )
-        return None if harmless else "refused"
+        return None if re.search(r"\bfind\b|\bwindow\b.*not", clause) else "refused"
     if _REFUSAL.search(clause) or _BARRED.search(clause) or re.search(r"(not|n't) approve", clause):
         return None if _CONDITION.search(clause) else "refused"
-    if _GRANTED.search(clause) and not _conditional(clause):
+    if _GRANTED.search(clause) and not _CONDITION.search(clause):
         return "refunded"
     return None
 
 
-def _conditional(clause: str) -> bool:
-    return bool(_CONDITION.search(re.sub(r"\b(?:as|you) (?:you )?(?:requested|asked)", "", clause)))
-
-
 def _negated(clause: str, words: re.Pattern[str]) -> bool:
     match = words.search(clause)
-    return bool(match and _NO.search(clause[: match.end()]))
+    # A negation does not reach past a comma into a new statement.
+    lead = re.split(r", (?:here|i|we|you)\b", clause[: match.end()])[-1] if match else ""
+    return bool(_NO.search(lead))
 
 
 def reasons(reply: str) -> set[str]:

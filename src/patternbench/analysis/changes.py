@@ -36,7 +36,7 @@ def judge_change(
     scores = new.score_vs_baseline
     was_free = ratio is None and (new.extra_cost or 0) > 0
     dearer = was_free or (ratio is not None and ratio > 1 + allowed_rise + 1e-9)
-    passed = against.verdict != "worse" and not dearer
+    passed = "worse" not in (against.verdict, scores and scores.verdict) and not dearer
     cost = "Cost cannot be compared."
     if ratio is not None or was_free:
         size = "rose from nothing" if ratio is None else f"changed by {ratio - 1:+.1%}"
@@ -45,6 +45,9 @@ def judge_change(
     quality = f"{_RULINGS[against.verdict]}: {gap(against)} on {plural(against.tasks, 'task')}."
     if scores and scores.verdict == "worse" and against.verdict != "worse":
         quality = f"{quality[:-1]}; the graded score fell by {gap(scores)}."
+    ungraded = trials[trials[suite.metric].isna()].drop_duplicates(["task", "pattern"])["pattern"]
+    if suite.partial or (ungraded == NEW).sum() > (ungraded == OLD).sum():
+        passed, cost = False, f"{cost} The new run lacks grades, so a loss could be hidden."
     return replace(
         suite,
         recommended=None,

@@ -27,14 +27,17 @@ def paired_interval(differences: Floats, alpha: float) -> Estimate:
     Imagined tasks, half won and half lost, keep it honest when few or no real ones differ.
     Their number grows with the confidence level, as in Agresti and Coull's interval.
     """
-    tasks = differences.shape[-1]
+    mean, mean_square = differences.mean(axis=-1), (differences**2).mean(axis=-1)
+    return _from_moments(differences.shape[-1], mean, mean_square, alpha)
+
+
+def _from_moments(tasks: int | Floats, mean: Floats, mean_square: Floats, alpha: float) -> Estimate:
     imagined = 2 * max(1.0, ndtri(1 - alpha / 2) ** 2 / 4)
-    n, total = tasks + imagined, differences.sum(axis=-1)
-    centre = total / n
-    variance = ((differences**2).sum(axis=-1) + imagined - n * centre**2) / (n - 1)
+    n = tasks + imagined
+    centre = mean * tasks / n
+    variance = (mean_square * tasks + imagined - n * centre**2) / (n - 1)
     error = np.sqrt(variance / n)
     reach = stdtrit(n - 1, 1 - alpha / 2) * error
-    mean = total / tasks
     low, high = np.clip(centre - reach, -1, mean), np.clip(centre + reach, mean, 1)
     return Estimate(mean, low, high, error)
 
@@ -47,15 +50,17 @@ def verdict(low: float, high: float, margin: float) -> Verdict:
     return "equivalent" if -margin < low and high < margin else "undecided"
 
 
-def tasks_to_settle(estimate: Estimate, tasks: int, alpha: float, margin: float) -> int | None:
-    """How many more tasks would probably decide it, if the difference stayed as it is."""
-    size = abs(float(estimate.difference))
-    room = max(size, margin - size)
-    if room < 1e-9:
-        return None
-    spread = (ndtri(1 - alpha / 2) + ndtri(POWER)) * float(estimate.standard_error)
-    more = max(tasks * (spread / room) ** 2 - tasks, 1)
-    return int(float(f"{round(more):.2g}"))
+def tasks_to_settle(differences: Floats, alpha: float, margin: float) -> int | None:
+    """How many more tasks would probably decide it, if the results went on as they are."""
+    more = np.unique(np.geomspace(1, 1e7, 400).round())
+    then = _from_moments(
+        len(differences) + more, differences.mean(), (differences**2).mean(), alpha
+    )
+    luck = ndtri(POWER) * then.standard_error
+    for tasks, low, high in zip(more, then.low - luck, then.high + luck, strict=True):
+        if verdict(low, high, margin) != "undecided":
+            return int(float(f"{tasks:.2g}"))
+    return None
 
 
 def rate_interval(rate: float, tasks: int) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """One suite's trials, task by task: the form in which patterns are compared."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,6 @@ from patternbench.analysis import sequential
 from patternbench.analysis.criteria import Criteria
 from patternbench.analysis.intervals import (
     ALPHA,
-    Estimate,
     Floats,
     Verdict,
     paired_interval,
@@ -18,6 +18,7 @@ from patternbench.analysis.intervals import (
 )
 from patternbench.errors import InputError
 from patternbench.text import unknown
+from patternbench.trials.trace import GRADER_ERROR
 
 COST_UNITS = ("cost_usd", "tokens", "calls")
 _MEASURES = (*COST_UNITS, "success", "score", "latency_s", "tokens_without_examples")
@@ -61,6 +62,8 @@ class Pairing:
         self.metric = "success" if trials["success"].count() or trials.empty else "score"
         ungraded = trials["task"].isin(trials.loc[trials[self.metric].isna(), "task"])
         self.left_out = trials[ungraded]
+        errors = trials[trials["outcome"] == GRADER_ERROR].drop_duplicates(["task", "pattern"])
+        self._ungraded = Counter(errors["pattern"].tolist())
         kept = trials[~ungraded]
         tokens = kept["input_tokens"] + kept["output_tokens"]
         self.trials = kept.assign(
@@ -75,12 +78,13 @@ class Pairing:
 
     @cached_property
     def cost_unit(self) -> str | None:
-        """The best measure of spending that every metered pattern has."""
-        known = [
-            {u for u in COST_UNITS if self.mean(name, u) is not None} for name in self.patterns
-        ]
-        shared = [unit for unit in COST_UNITS if all(unit in units for units in known if units)]
-        return shared[0] if shared and any(known) else None
+        """The best measure of spending in which the baseline can be compared with a rival."""
+        known = {
+            unit: {name for name in self.patterns if self.mean(name, unit) is not None}
+            for unit in COST_UNITS
+        }
+        shared = [unit for unit, names in known.items() if names > {self.baseline}]
+        return next(iter(shared or [unit for unit, names in known.items() if names]), None)
 
     def mean(self, pattern: str, measure: str | None) -> float | None:
         if measure is None or known_mean(self.of[pattern][measure]) is None:
@@ -105,8 +109,19 @@ class Pairing:
 
     def ratio(self, pattern: str, other: str, measure: str | None) -> float | None:
         pair = self.paired(pattern, other, measure)
-        typical = np.median if measure == "latency_s" else np.mean  # As the tables show them.
-        own, others = (float(typical(values)) for values in pair) if pair else (0, 0)
+        return float(pair[0].sum() / pair[1].sum()) if pair and pair[1].sum() else None
+
+    def median_latency_ratio(self, pattern: str, other: str) -> float | None:
+        if not self.paired(pattern, other, "latency_s"):
+            return None
+        own, others = (
+            float(
+                self.of[one]
+                .loc[self.of[one]["task"].isin(self.by_task[two].index), "latency_s"]
+                .median()
+            )
+            for one, two in ((pattern, other), (other, pattern))
+        )
         return own / others if others else None
 
     def is_cheaper(self, pattern: str) -> bool:
@@ -119,17 +134,16 @@ class Pairing:
         tasks = min(int(self._attempted[name]) for name in patterns)
         return sequential.alpha_at(tasks, self._planned, self._alpha)
 
-    def estimate(self, pattern: str, other: str, measure: str) -> tuple[Estimate, int] | None:
-        differences = self.differences(pattern, other, measure)
+    def compare(self, pattern: str, other: str, measure: str | None = None) -> Comparison | None:
+        differences = self.differences(pattern, other, measure or self.metric)
         if differences is None or pattern == other:
             return None
-        return paired_interval(differences, self.alpha(pattern, other)), len(differences)
-
-    def compare(self, pattern: str, other: str, measure: str | None = None) -> Comparison | None:
-        if not (found := self.estimate(pattern, other, measure or self.metric)):
-            return None
-        estimate, tasks = found
+        estimate, tasks = paired_interval(differences, self.alpha(pattern, other)), len(differences)
         low, high = float(estimate.low), float(estimate.high)
+        # An answer that broke the grader may have been wrong, so leaving it out must not flatter.
+        own, others = (self._ungraded[name] for name in (pattern, other))
+        low -= (1 + low) * own / (tasks + own)
+        high += (1 - high) * others / (tasks + others)
         ruling = verdict(low, high, self.margin)
         return Comparison(float(estimate.difference), low, high, ruling, tasks)
 

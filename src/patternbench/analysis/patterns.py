@@ -42,7 +42,7 @@ class PatternSummary:
     quality: float
     quality_low: float
     quality_high: float
-    success_rate: float
+    success_rate: float | None
     score: float | None
     pass_k: list[float]
     calls: float | None
@@ -73,12 +73,11 @@ def summarise_pattern(pairing: Pairing, name: str, steps: pd.DataFrame | None) -
     trials, baseline, unit = pairing.of[name], pairing.baseline, pairing.cost_unit
     tasks = len(pairing.by_task[name])
     quality = float(pairing.by_task[name][pairing.metric].mean())
-    passes = trials["success"] if pairing.metric == "success" else trials["score"] == 1
-    pass_k = _pass_k(passes, trials["task"])
+    pass_k = _pass_k(trials["success"], trials["task"]) if pairing.metric == "success" else []
     cost, against = pairing.mean(name, unit), pairing.compare(name, baseline)
     extra = pairing.differences(name, baseline, unit)
-    ratios = {"calls": "calls", "tokens": "tokens", "cost": unit, "latency": "latency_s"}
-    ratios["tokens_without_examples"] = "tokens_without_examples"
+    measures = {"cost": unit} | {key: key for key in ("calls", "tokens", "tokens_without_examples")}
+    ratios = {key: pairing.ratio(name, baseline, measure) for key, measure in measures.items()}
     low, high = rate_interval(quality, tasks)
     return PatternSummary(
         name=name,
@@ -87,7 +86,7 @@ def summarise_pattern(pairing: Pairing, name: str, steps: pd.DataFrame | None) -
         quality=quality,
         quality_low=low,
         quality_high=high,
-        success_rate=pass_k[0],
+        success_rate=quality if pass_k else None,
         score=pairing.mean(name, "score"),
         pass_k=pass_k,
         calls=pairing.mean(name, "calls"),
@@ -97,9 +96,9 @@ def summarise_pattern(pairing: Pairing, name: str, steps: pd.DataFrame | None) -
         cost_usd=pairing.mean(name, "cost_usd"),
         billed_usd=known_mean(trials["billed_usd"]),
         cost=cost,
-        cost_per_success=cost / pass_k[0] if cost is not None and pass_k[0] else None,
+        cost_per_success=cost / quality if cost is not None and pass_k and quality else None,
         latency_s=_latencies(pairing, name),
-        ratios={key: pairing.ratio(name, baseline, measure) for key, measure in ratios.items()},
+        ratios=ratios | {"latency": pairing.median_latency_ratio(name, baseline)},
         vs_baseline=against,
         score_vs_baseline=pairing.compare(name, baseline, "score"),
         extra_cost=None if extra is None else float(extra.mean()),
@@ -114,7 +113,7 @@ def summarise_pattern(pairing: Pairing, name: str, steps: pd.DataFrame | None) -
     )
 
 
-def _pass_k(passes: "pd.Series[float] | pd.Series[bool]", task: "pd.Series[str]") -> list[float]:
+def _pass_k(passes: "pd.Series[float]", task: "pd.Series[str]") -> list[float]:
     """The chance that k runs of a task all pass, for k = 1, 2, ..., without bias."""
     grouped = passes.astype(int).groupby(task)
     records = Counter(zip(grouped.sum().tolist(), grouped.size().tolist(), strict=True))
@@ -131,9 +130,9 @@ def _latencies(pairing: Pairing, name: str) -> dict[str, float] | None:
 
 
 def _to_settle(pairing: Pairing, name: str) -> ToSettle | None:
-    found = pairing.estimate(name, pairing.baseline, pairing.metric)
-    more = found and tasks_to_settle(*found, pairing.alpha(pairing.baseline), pairing.margin)
-    if not more:
+    differences = pairing.differences(name, pairing.baseline, pairing.metric)
+    assert differences is not None
+    if not (more := tasks_to_settle(differences, pairing.alpha(name), pairing.margin)):
         return None
     own, base = (pairing.mean(one, pairing.cost_unit) for one in (name, pairing.baseline))
     repeats = len(pairing.of[name]) / len(pairing.by_task[name])
@@ -159,13 +158,15 @@ def _vs_vote(pairing: Pairing, name: str) -> VsVote | None:
 
 
 def _is_dominated(pairing: Pairing, name: str) -> bool:
-    def point(pattern: str) -> tuple[float, float]:
-        cost = pairing.mean(pattern, pairing.cost_unit)
-        return math.inf if cost is None else cost, -(pairing.mean(pattern, pairing.metric) or 0)
-
-    own = point(name)
-    others = [point(other) for other in pairing.patterns]
-    return any(other != own and other[0] <= own[0] and other[1] <= own[1] for other in others)
+    """On the tasks that both ran, a rival is no worse and no dearer, and not merely equal."""
+    for rival in pairing.patterns:
+        gain = pairing.differences(rival, name, pairing.metric)
+        saving = pairing.differences(name, rival, pairing.cost_unit)
+        if gain is not None and saving is not None:
+            edges = round(float(gain.mean()), 12), round(float(saving.mean()), 12)
+            if min(edges) >= 0 and max(edges) > 0:
+                return True
+    return False
 
 
 def _by_tag(trials: pd.DataFrame, quality: "pd.Series[float]") -> dict[str, tuple[float, int]]:

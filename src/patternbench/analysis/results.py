@@ -46,6 +46,7 @@ class RunInfo:
 @dataclass
 class Provenance:
     models: set[str] = field(default_factory=set)
+    served_by: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     days: set[str] = field(default_factory=set)
     remarks: set[str] = field(default_factory=set)
 
@@ -75,6 +76,7 @@ class Collector:
         seen.remarks.update(trace.remarks)
         for call in calls_in(trace.spans()):
             seen.models.add(call.meter.model)
+            seen.served_by[call.meter.served_by].add(call.meter.model)
             seen.days.add(call.meter.time[:10])
             seen.remarks.update(
                 f"{call.meter.model} refused `{name}`, so it ran without."

@@ -23,7 +23,12 @@ def read_results(path: Path, criteria: Criteria) -> Results:
     patterns: dict[str, dict[str, None]] = {}
     for row in rows:
         patterns.setdefault(row.suite, {})[row.pattern] = None
-    info = RunInfo([SuiteInfo(name, list(found)) for name, found in patterns.items()], "", criteria)
+    suites = [SuiteInfo(name, list(found)) for name, found in patterns.items()]
+    points = [re.fullmatch(r"(.+), (\w+) = (\d+)", suite.name) for suite in suites]
+    if len({point and (point[1], point[2]) for point in points}) == 1:  # The trials of a sweep.
+        for suite, point in zip(suites, points, strict=True):
+            suite.knob = (point[2], int(point[3])) if point else None
+    info = RunInfo(suites, "", criteria)
     return Results(info, trials_table(rows, info))
 
 
@@ -88,7 +93,8 @@ def _value(column: str, cell: str, where: str, decimal_comma: bool) -> Any:
 
 
 def _number(text: str, whole: bool, decimal_comma: bool) -> float | None:
-    if whole and re.fullmatch(r"[1-9]\d{0,2}([.,']\d{3})+", text):
+    thousands = "[.']" if decimal_comma else "[,']"
+    if whole and re.fullmatch(rf"[1-9]\d{{0,2}}({thousands}\d{{3}})+", text):
         text = re.sub(r"\D", "", text)
     elif decimal_comma or not re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         text = text.replace(",", ".")

@@ -87,12 +87,17 @@ def _summarise_suite(results: Results, info: SuiteInfo, pairing: Pairing) -> Sui
         tasks=tasks,
         tasks_left_out=int(pairing.left_out["task"].nunique()),
         partial=info.partial,
-        source=_source(seen, tasks, max((len(p.pass_k) for p in patterns), default=1)),
+        source=_source(seen, tasks, max((p.trials // p.tasks for p in patterns), default=1)),
         notes=[
             *_coverage_notes(pairing, info, tasks),
             *_cost_notes(pairing, patterns, results.info),
             *info.notes,
             *sorted(seen.remarks),
+            *(
+                f"The endpoint answered as {served} for each of {listing(sorted(names))}."
+                for served, names in sorted(seen.served_by.items())
+                if served and len(names) > 1
+            ),
         ],
         patterns=patterns,
     )
@@ -132,9 +137,16 @@ def _cost_notes(pairing: Pairing, patterns: list[PatternSummary], run: RunInfo) 
         notes.append(f"Cost is these same tokens priced as {run.price_as}, not what was paid.")
     if unit in ("tokens", "calls"):
         lacking = "No price is known" if unit == "tokens" else "No token counts are known"
+        if any(pattern.cost_usd for pattern in patterns):
+            lacking += f" for {listing([p.name for p in patterns if p.cost_usd is None])}"
         notes.append(f"{lacking}, so the verdict weighs {unit} in place of dollars.")
-    if unit and (unmetered := [pattern.name for pattern in patterns if pattern.cost is None]):
-        notes.append(f"Unmetered, so no cost verdict is drawn: {listing(unmetered)}.")
+    for label, has_calls in (
+        ("Unmetered", False),
+        (f"With no known {units.UNIT_NAMES[unit]}", True),
+    ):
+        names = [p.name for p in patterns if p.cost is None and (p.calls is not None) == has_calls]
+        if unit and names:
+            notes.append(f"{label}, so no cost verdict is drawn: {listing(names)}.")
     metered = trials[trials["calls"].notna() & trials["input_tokens"].isna()]
     if unit != "calls" and len(metered):
         notes.append(f"{plural(len(metered), 'trial')} had no token counts. Means leave them out.")

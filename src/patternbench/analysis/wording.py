@@ -85,14 +85,16 @@ def _rest(pairing: Pairing, chosen: PatternSummary, rivals: list[PatternSummary]
             f"{gap(closest.vs_baseline)}{_at_cost(pairing, closest)}"
             f"{settle if closest.to_settle else ''}."
         ]
-    within = f"Within {pairing.criteria.margin:g} points of"
-    groups = {within: with_verdict("equivalent"), "Worse than": with_verdict("worse")}
+    groups = {
+        f"within {pairing.criteria.margin:g} points": with_verdict("equivalent"),
+        "worse": with_verdict("worse"),
+    }
     parts = [
-        f"{label} {baseline}: {listing([pattern.name for pattern in group])}."
+        f"{label}: {listing([pattern.name for pattern in group])}"
         for label, group in groups.items()
         if group
     ]
-    return [" ".join(parts)] if parts else []
+    return [f"Against {baseline}, these are {'; '.join(parts)}."] if parts else []
 
 
 def settle_phrase(pattern: PatternSummary, unit: str | None) -> str:

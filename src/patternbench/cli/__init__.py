@@ -48,7 +48,7 @@ def _explain(error: Exception) -> NoReturn:
 
     if isinstance(error, ValidationError):  # From a flag: files are checked where they are read.
         error = InputError("--" + explain_invalid(error).replace("_", "-"))
-    if not isinstance(error, InputError | Unfinished):
+    if not isinstance(error, InputError | Unfinished | OSError):
         raise error
     status, label = (2, "Error") if isinstance(error, InputError) else (3, "Unfinished")
     print(printable(f"{label}: {error}"), file=sys.stderr)

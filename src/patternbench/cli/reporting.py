@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -52,19 +53,20 @@ def report(
     ] = None,
 ) -> None:
     """Report a finished run again, with another baseline, margin or price."""
-    from patternbench.analysis.summary import summarise
-    from patternbench.reports.publish import publish
-    from patternbench.reports.stored import TRACES, TraceFile, collect, read_info
+    from patternbench.analysis.results import RunInfo
+    from patternbench.reports.publish import report_again
 
-    info = read_info(run)
-    info.criteria = info.criteria.changed(
-        baseline=baseline, margin=margin, cost_ceiling=cost_ceiling, latency_ceiling=latency_ceiling
-    )
-    info.price_as = price_as or info.price_as
-    out = out or (run / "shared" if no_text else run)
-    with TraceFile(run / TRACES) as traces:
-        results = collect(info, traces).results()
-        publish(summarise(results), results, traces, out, whole_run=not no_text, text=not no_text)
+    def change(info: RunInfo) -> RunInfo:
+        criteria = info.criteria.changed(
+            baseline=baseline,
+            margin=margin,
+            cost_ceiling=cost_ceiling,
+            latency_ceiling=latency_ceiling,
+        )
+        command = f"{info.command} && {_command()}"
+        return replace(info, criteria=criteria, price_as=price_as or info.price_as, command=command)
+
+    report_again(run, out or (run / "shared" if no_text else run), change, text=not no_text)
 
 
 def diff(

@@ -190,7 +190,9 @@ def _memory(node: f.MemoryNode) -> Behaviour:
     async def run(visit: Visit) -> Done:
         ctx, window = visit.ctx, node.config.window
         slots = ctx.state.setdefault(f"memory {node.id}", dict.fromkeys(visit.inputs))
-        slots |= {name: value for name, value in visit.inputs.items() if value not in (None, "")}
+        slots |= {
+            name: value for name, value in visit.inputs.items() if value not in (None, "", [], {})
+        }
         recent = ctx.history[-window:] if window else []
         return Done({"turns": [{"user": t.input, "reply": t.output} for t in recent]} | slots)
 

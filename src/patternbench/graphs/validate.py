@@ -96,6 +96,8 @@ class _NodeChecker:
             elif count > 1 and not (node.type == "parallel" and on is None):
                 yield f"{count} edges leave it on {on or 'success'}; use a rule or a parallel node"
         yield from (f"no edge takes the branch '{one}'" for one in branches if one not in taken)
+        if not leaving and node.type in ("trigger", "join", "parallel"):
+            yield "the graph ends here, with no answer"
         if isinstance(node, f.ParallelNode):
             yield from self._branches(node.config.join, [e.to for e in leaving if e.on is None])
 

@@ -70,6 +70,7 @@ class Workflow:
 
     def __init__(self, graph: f.Graph, team: Team, folder: Path) -> None:
         self.edges = [(edge.source, edge.to) for edge in graph.edges]
+        self.usual_calls = sum(node.type in ("llm", "agent") for node in graph.nodes)
         self._nodes = {node.id: node for node in graph.nodes}
         self._leaving = {id: graph.leaving(id) for id in self._nodes}
         self._behaviours = {node.id: behaviour_of(node, team, folder) for node in graph.nodes}
@@ -162,7 +163,7 @@ class Workflow:
 
 def _as_answer(done: Done) -> str:
     output = done.output
-    is_text = isinstance(output, dict) and (output.keys() == {"text"} or done.branch == TAKEN_OVER)
+    is_text = isinstance(output, dict) and "text" in output
     return as_text(output["text"] if is_text else output)
 
 

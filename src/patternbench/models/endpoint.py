@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-from collections.abc import Callable
 from time import monotonic
 from urllib.parse import urlsplit
 
@@ -10,11 +9,12 @@ import orjson
 
 from patternbench.errors import InputError, Stopped, Unfinished
 from patternbench.models import faults, wire
+from patternbench.models.budget import Budget
 from patternbench.models.cassette import Recorded
 from patternbench.models.http import Answer, Http, NoAnswer, TimedOut, Unreachable
 from patternbench.models.messages import Json
 from patternbench.models.secrets import Secrets, model_headers
-from patternbench.models.settings import Api, Model, http_url, public_url
+from patternbench.models.settings import Api, Model, http_url
 
 ATTEMPTS = 5
 FIRST_BACKOFF_S = 0.5
@@ -22,10 +22,10 @@ LONGEST_WAIT_S = 120
 
 
 class Endpoint:
-    def __init__(self, model: Model, http: Http, ensure_running: Callable[[], None]) -> None:
+    def __init__(self, model: Model, http: Http, budget: Budget) -> None:
         self._model = model
         self._http = http
-        self._ensure_running = ensure_running
+        self._budget = budget
         self._secrets = Secrets(f"Model '{model.name}'")
         self._headers = model_headers(model, self._secrets)
         try:
@@ -34,8 +34,9 @@ class Endpoint:
             raise InputError(f"The base URL of '{model.name}' {error}.") from None
         if self._base.username:
             self._headers.pop("authorization", None)  # The URL's own login takes that header.
-        self._where = f"'{model.name}' at {self._secrets.hide(public_url(model.url))}"
-        self._refused: set[str] = set()
+        self._where = f"'{model.name}' at {self._secrets.public(self._base.geturl())}"
+        self._refused: list[tuple[str, object]] = []
+        """By value, or one bad schema would take every other request's away."""
         self._pads_reasoning = False
         self._next_start = 0.0
         self._has_answered = False
@@ -55,13 +56,14 @@ class Endpoint:
             except NoAnswer as error:
                 failures += self._weight(error)
                 await self._back_off(failures, str(error), fatal=isinstance(error, Unreachable))
+                if isinstance(error, TimedOut):
+                    self._budget.start_call()  # The lost attempt may be billed, so this is another.
                 continue
             self._has_answered = True
             if reply := wire.read(answer.status, answer.text, api, self._model.name):
-                refused = reply.usage.input == 0
-                hide = self._secrets.hide_in_error if refused else self._secrets.hide
+                hide = self._secrets.hide_in_error if reply.is_error else self._secrets.hide
                 return Recorded(
-                    url=self._secrets.hide(public_url(url)),
+                    url=self._secrets.public(url),
                     request=sent.decode(),
                     status=answer.status,
                     response=hide(answer.text),
@@ -69,18 +71,20 @@ class Endpoint:
                     refused=sorted(request.keys() - body.keys()),
                 )
             if field := faults.refused_field(answer.status, answer.text, body):
-                self._refused.add(field)
+                self._refused.append((field, body[field]))
                 continue
             if faults.demands_reasoning(answer.status, answer.text) and not padded:
                 self._pads_reasoning = True
                 continue
             failures += 1
             await self._handle_error(answer, failures)
+            if answer.status == 200:
+                self._budget.start_call()
 
     def _adapted(self, request: Json) -> Json:
-        body = {key: value for key, value in request.items() if key not in self._refused}
+        body = {key: value for key, value in request.items() if (key, value) not in self._refused}
         # `max_tokens` goes first, because servers that know only it ignore the newer name.
-        if "max_tokens" in self._refused and "max_tokens" in request:
+        if "max_tokens" in request and "max_tokens" not in body:
             body["max_completion_tokens"] = request["max_tokens"]
         if self._pads_reasoning and "messages" in body:
             body["messages"] = [
@@ -112,13 +116,13 @@ class Endpoint:
     async def _back_off(self, failures: int, problem: str, fatal: bool = False) -> None:
         if failures >= ATTEMPTS:
             raise (Stopped if fatal else Unfinished)(f"{self._where}: {problem}")
-        self._ensure_running()
+        self._budget.ensure_running()
         await asyncio.sleep(FIRST_BACKOFF_S * 2 ** (failures - 1) * random.uniform(0.5, 1))
 
     async def _wait_for_turn(self) -> None:
         while (wait := self._next_start - monotonic()) > 0:
-            self._ensure_running()
+            self._budget.ensure_running()
             await asyncio.sleep(min(wait, 0.5))
-        self._ensure_running()
+        self._budget.ensure_running()
         if self._model.requests_per_minute:
             self._next_start = monotonic() + 60 / self._model.requests_per_minute

@@ -37,9 +37,25 @@ _REFUSAL = re.compile(r"support|unavailable|not allowed|not permitted|unrecogniz
 
 def request_failure(status: int, text: str) -> str | None:
     """The outcome, when the request itself is at fault and asking again would change nothing."""
-    if status in (401, 429) or (status == 200 and '"error"' not in text):
+    if status in (401, 429, 502, 503, 504) or (status == 200 and '"error"' not in text):
         return None
-    return next((name for name, signs in _REQUEST_FAILURES.items() if signs.search(text)), None)
+    said = _without_echo(text)
+    return next((name for name, signs in _REQUEST_FAILURES.items() if signs.search(said)), None)
+
+
+def _without_echo(text: str) -> str:
+    """An error's own words. Validation errors quote the request, and a task may say anything."""
+    try:
+        body = json.loads(text)
+        error = body.get("error", body)
+        if isinstance(error, str):
+            return error
+        said = [error.get(key) for key in ("message", "code", "type", "metadata", "innererror")]
+        return " ".join(
+            map(str, [*said, *[error.get("detail")] * isinstance(error.get("detail"), str)])
+        )
+    except (ValueError, AttributeError):
+        return text
 
 
 def fatal_cause(status: int, text: str) -> str | None:

@@ -10,7 +10,7 @@ from patternbench.errors import InputError, Stopped
 from patternbench.models import wire
 from patternbench.models.budget import Budget
 from patternbench.models.cassette import Recorded
-from patternbench.models.messages import Json, Reply
+from patternbench.models.messages import Json, Reply, Usage
 from patternbench.models.prices import Meter, Prices
 from patternbench.models.services import Services
 from patternbench.models.settings import Api, Model
@@ -47,12 +47,17 @@ class Live:
             try:
                 recorded = await endpoint.call(body, api)
                 recorded.start = start
-                meter = _complete(recorded, model, body, api).meter
-                self.budget.charge(meter.usage, self.prices.listed(meter))
                 await save(recorded)
             except Stopped as stop:
                 self.budget.stop(str(stop))
                 raise
+            done = _complete(recorded, model, body, api)
+            cost = self.prices.spent(done.meter)
+            if cost is None and done.reply.failure:  # Errors carry no usage. Overestimate it.
+                cost = self.prices.expected(
+                    model, Usage(len(recorded.request), len(recorded.response))
+                )
+            self.budget.charge(done.meter.usage, cost)
 
 
 @asynccontextmanager
@@ -66,7 +71,7 @@ async def going_live(
     try:
         endpoints = {
             model.name: (
-                Endpoint(model, http, budget.ensure_running),
+                Endpoint(model, http, budget),
                 asyncio.Semaphore(model.concurrency or concurrency),
             )
             for model in models

@@ -87,5 +87,7 @@ class Reply:
     usage: Usage = Usage()
     echo: Echo | None = None
     served_by: str = ""
+    is_error: bool = False
+    """The text is the endpoint's error message."""
     failure: str | None = None
     """The outcome, when the reply cannot be used: cut off, filtered or refused as too long."""

@@ -51,10 +51,14 @@ class Prices:
     def billed(self, meter: Meter) -> float | None:
         return _charge(self._tariff(meter), meter, cached=meter.usage.cached or 0)
 
+    def spent(self, meter: Meter) -> float | None:
+        """For a budget: the real list price. `--price-as` only fills in for a missing one."""
+        return _charge(self._tariff(meter) or self._instead, meter, cached=0)
+
     def expected(self, model: Model, usage: Usage) -> float | None:
-        """The list price of a call that has not been made yet."""
+        """What a call that has not been made yet would spend."""
         now = datetime.now(UTC).isoformat()
-        return self.listed(Meter(model.name, "", model.url, now, usage))
+        return self.spent(Meter(model.name, "", model.url, now, usage))
 
     def _tariff(self, meter: Meter) -> Tariff | None:
         model = self._models.get(meter.model)

@@ -13,7 +13,6 @@ def read_usage(usage: Any) -> Usage:
         return Usage(output=output or None)
     if total := _count(usage, "total_tokens"):
         output = max(output or 0, total - input)  # Hidden reasoning shows only in the total.
-    output = output or None  # A reply is never free: 0 means that it was not counted.
     details = usage.get("prompt_tokens_details") or usage.get("input_tokens_details")
     cached = _count(details, "cached_tokens")
     if not cached and "prompt_cache_hit_tokens" in usage:

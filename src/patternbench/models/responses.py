@@ -26,15 +26,16 @@ def _write_items(message: Message, model: Model) -> list[Json]:
     if message.role == "tool":
         result = {"call_id": message.call_id, "output": message.content}
         return [{"type": "function_call_output", **result}]
-    items: list[Json] = []
+    calls = [{"call_id": c.id, "name": c.name, "arguments": c.valid_text} for c in message.calls]
     if message.echo and message.echo.model == model.name:
-        items += message.echo.message["reasoning"]
-    if message.content or not message.calls:
-        items.append({"role": message.role, "content": message.content})
-    return items + [
-        {"type": "function_call", "call_id": c.id, "name": c.name, "arguments": c.valid_text}
-        for c in message.calls
-    ]
+        # Reasoning is accepted only together with the items that followed it, ids and all.
+        repaired = iter(calls)
+        return [
+            item | next(repaired) if item["type"] == "function_call" else item
+            for item in message.echo.message["output"]
+        ]
+    said = [{"role": message.role, "content": message.content}] * bool(message.content or not calls)
+    return [*said, *({"type": "function_call", **call} for call in calls)]
 
 
 def read(body: Json, model_name: str) -> Reply:
@@ -56,6 +57,6 @@ def read(body: Json, model_name: str) -> Reply:
             for item in items("function_call")
         ],
         usage=read_usage(body.get("usage")),
-        echo=Echo(model_name, {"reasoning": items("reasoning")}),
+        echo=Echo(model_name, {"output": body["output"]}),
         failure=failure,
     )

@@ -15,6 +15,8 @@ _LOOKS_SECRET = re.compile(
 _PRIVATE_FIELD = re.compile(
     r'("[\w-]*(?:cookie|organi[sz]ation|authorization)[\w-]*": ?")[^"]*', re.I
 )
+_SECRET_NAME = re.compile("key|token|secret|password", re.I)
+_URL_SECRETS = re.compile(r"(?<=\S\?)\S+=\S+|(?<=://)[^/\s]+(?=@)")
 # Local servers take stand-in keys such as "ollama", which a real reply may well contain.
 _SHORTEST_REAL_KEY = 12
 
@@ -48,6 +50,10 @@ class Secrets:
         self._private.add(parts.password or "")
         return url
 
+    def public(self, url: str) -> str:
+        """The URL without the parts that may hold a secret."""
+        return "{}://{}".format(*origin(url)) + self.hide(urlsplit(url).path)
+
     def hide(self, text: str) -> str:
         """For a reply, which stays as it is unless it quotes a key."""
         return _without(text, self._keys, _SHORTEST_REAL_KEY)
@@ -62,6 +68,15 @@ def _without(text: str, values: set[str], shortest: int) -> str:
         if len(value) >= shortest:
             text = text.replace(value, _HIDDEN)
     return text
+
+
+def without_any_secret(error: str) -> str:
+    """For an error from the user's own code, whose keys we can only guess at."""
+    secrets = Secrets("")
+    for name in filter(_SECRET_NAME.search, os.environ):
+        if len(os.environ[name]) >= _SHORTEST_REAL_KEY:
+            secrets._private.add(os.environ[name])
+    return secrets.hide_in_error(_URL_SECRETS.sub(_HIDDEN, error))
 
 
 def model_headers(model: Model, secrets: Secrets) -> dict[str, str]:

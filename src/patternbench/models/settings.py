@@ -82,9 +82,3 @@ def default_url() -> str:
 def origin(url: str) -> tuple[str, str]:
     parts = urlsplit(url)
     return parts.scheme, parts.netloc.rpartition("@")[2].lower()
-
-
-def public_url(url: str) -> str:
-    """The URL without the parts that may hold a secret."""
-    scheme, host = origin(url)
-    return f"{scheme}://{host}{urlsplit(url).path}"

@@ -1,6 +1,7 @@
 """From a request to a body, and from a recorded answer to a reply, for either API."""
 
 import json
+from dataclasses import replace
 
 from patternbench.models import chat, responses
 from patternbench.models.faults import request_failure
@@ -29,7 +30,9 @@ def read(status: int, text: str, api: Api, model_name: str) -> Reply | None:
     if status == 200 and (reply := _read_body(text, api, model_name)):
         return reply
     if failure := request_failure(status, text):
-        return Reply(text=text, failure=failure, usage=Usage(0, 0, 0))  # Refused, so not billed.
+        # A refused request costs nothing. A broken tool call was written, at a cost not told.
+        usage = Usage() if failure == "bad_tool_call" else Usage(0, 0, 0)
+        return Reply(text=text, failure=failure, usage=usage, is_error=True)
     return None
 
 
@@ -43,5 +46,7 @@ def _read_body(text: str, api: Api, model_name: str) -> Reply | None:
         reply = (chat.read if api == "chat" else responses.read)(body, model_name)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
+    if reply.usage.output == 0 and (reply.text or reply.calls):  # Then it was not counted.
+        reply.usage = replace(reply.usage, output=None)
     reply.served_by = str(body.get("model") or "")
     return reply

@@ -2,6 +2,8 @@
 
 import asyncio
 import inspect
+import keyword
+import re
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,12 +32,14 @@ class Function:
         takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
         self.wanted = OFFERED if takes_all else [p.name for p in parameters if p.name in OFFERED]
         try:
-            inspect.signature(self.function).bind("task", **dict.fromkeys(self.wanted))
+            # One that does not take our URL would reach a real model, even in a replay.
+            inspect.signature(self.function).bind(
+                "task", **dict.fromkeys({*self.wanted, "base_url"})
+            )
         except TypeError as error:
-            name = getattr(self.function, "__name__", "An agent")
-            offered = ", ".join(OFFERED)
+            name, others = getattr(self.function, "__name__", "An agent"), ", ".join(OFFERED[1:])
             raise InputError(
-                f"{name} must take the task, then any of {offered}: {error}."
+                f"{name} must take the task and base_url, then any of {others}: {error}."
             ) from None
 
     async def __call__(self, access: Access) -> str:
@@ -72,18 +76,20 @@ def _plain_function(
     required = tool.parameters.get("required", [])
     parameters = [
         inspect.Parameter(
-            name,
+            _identifier(name),
             inspect.Parameter.POSITIONAL_OR_KEYWORD,
             annotation=tool.annotations.get(name) or _TYPES.get(str(schema.get("type")), Any),
             default=inspect.Parameter.empty if name in required else schema.get("default"),
         )
         for name, schema in tool.parameters.get("properties", {}).items()
     ]
-    signature = inspect.Signature(sorted(parameters, key=lambda p: p.name not in required))
+    signature = inspect.Signature(sorted(parameters, key=lambda p: p.default is not p.empty))
+    names = {_identifier(name): name for name in tool.parameters.get("properties", {})}
 
     def function(*args: Any, **kwargs: Any) -> str:
         arguments = dict(zip(signature.parameters, args, strict=False)) | kwargs
-        given = {k: v for k, v in arguments.items() if v is not None or k in required}
+        named = {names.get(key, key): value for key, value in arguments.items()}
+        given = {k: v for k, v in named.items() if v is not None or k in required}
         return asyncio.run_coroutine_threadsafe(access.call_tool(tool, given), loop).result().result
 
     function.__name__ = function.__qualname__ = tool.name
@@ -91,3 +97,9 @@ def _plain_function(
     function.__signature__ = signature  # type: ignore[attr-defined]
     function.__annotations__ = {p.name: p.annotation for p in parameters}
     return function
+
+
+def _identifier(name: str) -> str:
+    """An HTTP or MCP tool's parameter may be called `from` or `order-id`."""
+    plain = re.sub(r"\W|^(?=\d)", "_", name)
+    return f"{plain}_" if keyword.iskeyword(plain) else plain

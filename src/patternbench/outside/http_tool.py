@@ -3,7 +3,8 @@
 import re
 from urllib.parse import quote, urlencode
 
-from patternbench.errors import Stopped, ToolError
+from patternbench.errors import Stopped, ToolError, ToolFault
+from patternbench.models.faults import is_passing
 from patternbench.models.gateway import Live
 from patternbench.models.messages import Json
 from patternbench.models.secrets import Secrets
@@ -40,13 +41,13 @@ def http_tool(name: str, settings: HttpToolSettings, fallback: Tool | None) -> T
             # With no fallback to measure, a recorded outage would only spoil the cassette.
             if isinstance(error, Unreachable) and not fallback:
                 raise Stopped(f"The tool {name}: {error}.") from None
-            raise ToolError(f"{error}.") from None
+            raise ToolFault(f"{error}.") from None
         if 200 <= answer.status < 300:
             return secrets.hide(answer.text)
         problem = f"HTTP {answer.status}: {shorten(secrets.hide_in_error(answer.text), 500)}"
         if answer.status == 401:
             raise Stopped(f"The tool {name}: its key was refused. {problem}")
-        raise ToolError(problem)
+        raise (ToolFault if is_passing(answer.status) else ToolError)(problem)
 
     definition = {"name": name, "description": settings.description, "parameters": parameters}
     return declared_tool(definition, settings, run, fallback)

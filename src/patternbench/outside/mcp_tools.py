@@ -4,11 +4,12 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
-from patternbench.errors import InputError, Stopped, ToolError
+from patternbench.errors import InputError, Stopped, ToolError, ToolFault
 from patternbench.files import read_text, replacing
 from patternbench.models.gateway import Live
 from patternbench.models.messages import Json
@@ -60,20 +61,31 @@ class McpServer:
         ]
 
     def tool(self, definition: Json, find_fallback: Callable[[str | None], Tool | None]) -> Tool:
+        settings = self._settings.tools.get(definition["name"], ToolSettings())
+
+        async def connected(live: Live) -> "Client":
+            return await live.services.get(f"mcp {self._name}", self._connect)
+
         async def run(live: Live, arguments: Json) -> str:
-            client = await live.services.get(f"mcp {self._name}", self._connect)
+            from mcp.types import CONNECTION_CLOSED
+
+            client = await connected(live)
             try:
                 result = await client.call_tool(definition["name"], arguments)
             except Exception as error:
-                raise ToolError(self._secrets.hide_in_error(str(error))) from None
+                problem = self._secrets.hide_in_error(str(error))
+                is_gone = getattr(error, "code", CONNECTION_CLOSED) == CONNECTION_CLOSED
+                if is_gone and not settings.fallback:
+                    raise Stopped(f"The MCP server '{self._name}' has gone: {problem}") from None
+                raise ToolFault(problem) from None
             texts = [getattr(part, "text", f"({part.type} left out)") for part in result.content]
             text = "\n".join(texts) or as_text(result.structured_content)
             if result.is_error:
                 raise ToolError(self._secrets.hide_in_error(text))
             return self._secrets.hide(text)
 
-        settings = self._settings.tools.get(definition["name"], ToolSettings())
-        return declared_tool(definition, settings, run, find_fallback(settings.fallback))
+        tool = declared_tool(definition, settings, run, find_fallback(settings.fallback))
+        return replace(tool, prepare=connected)
 
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator["Client"]:

@@ -19,7 +19,7 @@ from patternbench.outside.streams import chat_stream, responses_stream
 MAX_REQUEST_BYTES = 50_000_000
 _APIS = {path: api for api, path in wire.PATHS.items()}
 
-Handler = Callable[[Json, Api], Awaitable[Recorded]]
+Handler = Callable[[Json, Api, bool], Awaitable[Recorded]]
 
 
 class Refused(Exception):
@@ -43,7 +43,8 @@ class _Endpoint:
             if not isinstance(body, dict) or body.get("background"):
                 raise Refused("The body must be a JSON object, and not ask for a background job.")
             whole = {key: value for key, value in body.items() if key not in TRANSPORT_FIELDS}
-            recorded = await self.handler(whole, api)
+            is_retry = request.headers.get("x-stainless-retry-count", "0") != "0"
+            recorded = await self.handler(whole, api, is_retry)
         except (Refused, orjson.JSONDecodeError) as error:
             return _error(400, str(error))
         if recorded.status != 200:

@@ -2,17 +2,17 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, TypeVar
 
 import orjson
 
-from patternbench.errors import Failure
+from patternbench.errors import Failure, Unfinished
 from patternbench.files import digest
 from patternbench.models.cassette import Recorded
-from patternbench.models.messages import Json, ToolCall
+from patternbench.models.messages import Json, Request, ToolCall
 from patternbench.models.settings import Api, Model
 from patternbench.outside import app_requests
 from patternbench.outside.attribution import agent_name, by_agent
@@ -83,10 +83,11 @@ class _Turn:
         self._began = ctx._branch.clock
         self._calls: list[tuple[str, str, Span]] = []
         """The caller, the call's place, and its span."""
+        self._latest: dict[str, asyncio.Task[Recorded]] = {}
         self._occurrences: Counter[str] = Counter()
         self._last_activity = monotonic()
         self._one_tool_at_a_time = asyncio.Lock()
-        self._problem: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+        self._problem: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
         self._in_flight: set[asyncio.Future[Any]] = set()
         self._is_over = False
         self._remarks: set[str] = set()
@@ -103,6 +104,8 @@ class _Turn:
             await asyncio.wait(ends, timeout=timeout - idle, return_when=asyncio.FIRST_COMPLETED)
         if self._problem.done():
             raise self._problem.result()
+        if self._in_flight and app.exception():
+            raise Unfinished(f"{self._agent.name} gave up while it waited for the endpoint.")
         return app.result()
 
     async def end(self, app: "asyncio.Task[str]") -> None:
@@ -118,58 +121,75 @@ class _Turn:
             {*trial.trace.remarks, *self._remarks, silent} - ({silent} if trial.timed else set())
         )
 
-    async def _guarded(self, work: Callable[[], Awaitable[T]]) -> T:
-        """What would end a built-in pattern's trial ends the app's, even if the app catches it."""
+    def _start(self, work: Callable[[], Coroutine[Any, Any, T]]) -> "asyncio.Task[T]":
         if self._is_over or self._problem.done():
             raise Refused("The trial is over.")
-        task = asyncio.ensure_future(work())
+        task = asyncio.create_task(work())
         self._in_flight.add(task)
+        task.add_done_callback(self._settle)
+        return task
+
+    def _settle(self, task: "asyncio.Task[Any]") -> None:
+        """What would end a built-in pattern's trial ends the app's, even if the app catches it."""
+        self._in_flight.discard(task)
+        self._last_activity = monotonic()
+        if not task.cancelled() and (error := task.exception()) and not self._problem.done():
+            self._problem.set_result(error)
+
+    async def _outcome(self, task: "asyncio.Task[T]") -> T:
         try:
             return await asyncio.shield(task)  # A paid call is recorded even if the app has gone.
-        except Exception as error:
-            if not self._problem.done():
-                self._problem.set_result(error)
+        except Exception:
             raise Refused("patternbench has ended this trial.") from None
-        finally:
-            self._in_flight.discard(task)
-            self._last_activity = monotonic()
 
     async def call_tool(self, tool: Tool, arguments: Json) -> Action:
         async def work() -> Action:
             async with self._one_tool_at_a_time:
                 return await self._ctx.call_tool(tool, ToolCall("", tool.name, as_text(arguments)))
 
-        return await self._guarded(work)
+        return await self._outcome(self._start(work))
 
-    async def call_model(self, body: Json, api: Api) -> Recorded:
+    async def call_model(self, body: Json, api: Api, is_retry: bool) -> Recorded:
         try:
             same = app_requests.identity(body)
             request = app_requests.as_request(same)
         except (AttributeError, TypeError):
             raise Refused("The request does not have the shape that this API asks for.") from None
+        key = digest(orjson.dumps(same, option=orjson.OPT_SORT_KEYS))
+        # The app's SDK tired of our queue or our back-off. It is still the same call.
+        if not (is_retry and key in self._latest):
+            self._latest[key] = self._start(lambda: self._call(key, body, api, request))
+        return await self._outcome(self._latest[key])
 
-        async def work() -> Recorded:
-            ctx, model = self._ctx, self._agent.model
-            ctx._spend_call()
-            key = digest(orjson.dumps(same, option=orjson.OPT_SORT_KEYS))
-            self._occurrences[key] += 1
-            place = f"{ctx._place}/call#{self._occurrences[key]}"
-            # It waited for every call that had ended when it came, and for no other.
-            start = round(ctx._branch.clock - self._began, 6)
-            done = await ctx._trial.gateway.complete(
-                place, model, body | model.extra_body, api, app_requests.identity, start
-            )
-            transfers = [call.name.startswith("transfer_") for call in done.reply.calls]
-            span = model_span(ctx._trial.trace, request, done, bool(transfers) and all(transfers))
-            span.start = round(self._began + done.recorded.start, 6)
-            span.end = round(span.start + done.recorded.seconds, 6)
-            ctx._branch.clock = max(ctx._branch.clock, span.end)
-            self._calls.append((agent_name(request), key + place, span))
-            self._flag_differences(body)
-            self.last_failure = done.reply.failure
-            return done.recorded
+    async def _call(self, key: str, body: Json, api: Api, request: Request) -> Recorded:
+        ctx, model = self._ctx, self._agent.model
+        ctx._spend_call()
+        self._occurrences[key] += 1
+        place = f"{ctx._place}/call#{self._occurrences[key]}"
+        start = round(self._ready_at(request) - self._began, 6)
+        done = await ctx._trial.gateway.complete(
+            place, model, body | model.extra_body, api, app_requests.identity, start
+        )
+        transfers = [call.name.startswith("transfer_") for call in done.reply.calls]
+        span = model_span(ctx._trial.trace, request, done, bool(transfers) and all(transfers))
+        span.start = round(self._began + done.recorded.start, 6)
+        span.end = round(span.start + done.recorded.seconds, 6)
+        ctx._branch.clock = max(ctx._branch.clock, span.end)
+        self._calls.append((agent_name(request), key + place, span))
+        self._flag_differences(body)
+        self.last_failure = done.reply.failure
+        return done.recorded
 
-        return await self._guarded(work)
+    def _ready_at(self, request: Request) -> float:
+        """A call waited for all that had ended, unless it plainly follows on from some of them.
+
+        Without that, a call that our own queue held back would seem to follow its sibling.
+        """
+        prompt = "\n".join(message.text for message in request.messages)
+        quoted = [span for *_, span in self._calls if span.output and span.output in prompt]
+        if quoted and quoted[-1] is self._calls[-1][2] and not self._ctx._span.children:
+            return max(span.end for span in quoted)
+        return self._ctx._branch.clock
 
     def _flag_differences(self, body: Json) -> None:
         baseline = self._agent.baseline

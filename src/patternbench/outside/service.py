@@ -23,7 +23,8 @@ from patternbench.trials.context import Context
 from patternbench.trials.trace import Span
 
 SERVICES_CASSETTE = "_services"
-_TIMED_OUT = 504
+_CONVERSATION = re.compile(r"patternbench-[0-9a-f]{32}")
+_TIMED_OUT = 599
 _OUTCOMES = {_TIMED_OUT: "app_timeout", wire.TOO_LARGE: "app_flood"}
 
 
@@ -37,9 +38,8 @@ class Service:
         ctx._trial.trace.metered = False
         history = [{"user": turn.input, "reply": turn.output} for turn in ctx.history]
         values = {"input": input, "instructions": self.instructions, "history": history}
-        request = _filled(self.settings.body, values)
         # New each time, or a service with memory would carry on from an earlier recording.
-        conversation = ctx.state.setdefault("conversation", uuid4().hex)
+        conversation = ctx.state.get("conversation") or f"patternbench-{uuid4().hex}"
         body = _filled(self.settings.body, values | {"conversation": conversation})
         live = ctx._trial.gateway.live
 
@@ -48,13 +48,20 @@ class Service:
             async with live.slots:
                 live.budget.start_call()
                 answered = await self._post(live, body)
-                answered.request = json.dumps(request)
+                answered.request = json.dumps(body)
                 live.budget.charge(Usage(), None)
                 await save(answered)
 
         place = f"{ctx._next_place('post')}/{digest(urlsplit(self.settings.url or '').path, 8)}"
         cassette = ctx._trial.gateway.cassettes[SERVICES_CASSETTE]
-        recorded = await cassette.fetch(place, request, record if live else None)
+        recorded = await cassette.fetch(place, body, record if live else None, _identity)
+        if recorded.status == _TIMED_OUT and recorded.seconds < self.settings.timeout_s:
+            place += f"/within {self.settings.timeout_s:g} s"
+            recorded = await cassette.fetch(place, body, record if live else None, _identity)
+        if used := _CONVERSATION.search(
+            recorded.request
+        ):  # A resumed trial goes on in the same one.
+            ctx.state["conversation"] = used[0]
         ctx._add(
             Span("agent", self.name, 0, input=input, output=recorded.response), recorded.seconds
         )
@@ -101,6 +108,11 @@ class Service:
                 "no_answer", f"The reply has no field '{path}': {shorten(text)}"
             ) from None
         return "" if value is None else well_formed(as_text(value))
+
+
+def _identity(body: Json) -> Json:
+    same: Json = json.loads(_CONVERSATION.sub("{conversation}", json.dumps(body)))
+    return same
 
 
 def _filled(template: Any, values: Json) -> Any:

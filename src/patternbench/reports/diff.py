@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rich.console import Console
-
 from patternbench.analysis.changes import NEW, OLD, judge_change
 from patternbench.analysis.criteria import Criteria
 from patternbench.analysis.intervals import ALPHA
@@ -14,7 +12,7 @@ from patternbench.analysis.results_file import read_rows
 from patternbench.analysis.summary import summarise
 from patternbench.errors import InputError
 from patternbench.models.prices import Prices
-from patternbench.reports.publish import write_report
+from patternbench.reports.publish import deliver, refuse_to_overwrite_a_run, report_files
 from patternbench.reports.stored import TRACES, TraceFile, read_info
 from patternbench.reports.terminal import print_changes
 
@@ -43,6 +41,7 @@ def publish_diff(
     old_path: Path, new_path: Path, criteria: Criteria, allowed_rise: float, out: Path, command: str
 ) -> bool:
     """Whether every pattern passes the gate."""
+    refuse_to_overwrite_a_run(out)
     sides = old, new = _Side.load(OLD, old_path), _Side.load(NEW, new_path)
     pairs = _pair_up(old, new)
     common = {name: old.tasks[a] & new.tasks[b] for name, (a, b) in pairs.items()}
@@ -57,8 +56,14 @@ def publish_diff(
     with TraceFile() as scratch:
         traced = all((side.path / TRACES).exists() for side in sides)
         if traced:
-            collector = Collector(info)
-            for side, renamed in zip(sides, names, strict=True):
+            collector, stored = Collector(info), [read_info(side.path) for side in sides]
+            # Two different stand-in prices would show a change in cost that never happened.
+            info.price_as = stored[0].price_as if stored[0].price_as == stored[1].price_as else None
+            for suite, (_, (name, _)) in zip(info.suites, pairs.values(), strict=True):
+                (ran,) = (one for one in stored[1].suites if one.name == name)
+                suite.partial, suite.planned_tasks = ran.partial, ran.planned_tasks
+            for side, renamed, run in zip(sides, names, stored, strict=True):
+                collector.prices = Prices(run.models, info.price_as)
                 _add_traces(collector, scratch, side, renamed, common)
             results = collector.results()
         else:
@@ -77,8 +82,11 @@ def publish_diff(
         ]
         summary = replace(summary, suites=suites)
         unpaired = (old.tasks.keys() - names[0].keys()) | (new.tasks.keys() - names[1].keys())
-        print_changes(summary, [" / ".join(key) for key in sorted(unpaired)], Console())
-        write_report(summary, results, scratch if traced else None, out)
+        files = report_files(summary, results, scratch if traced else None)
+    left_over = [" / ".join(key) for key in sorted(unpaired)]
+    deliver(
+        summary, files, None, out, lambda found, console: print_changes(found, left_over, console)
+    )
     return all(suite.gate_passed for suite in suites)
 
 
@@ -101,8 +109,6 @@ def _add_traces(
     renamed: dict[Key, str],
     common: dict[str, set[str]],
 ) -> None:
-    stored = read_info(side.path)
-    collector.prices = Prices(stored.models, stored.price_as)
     with TraceFile(side.path / TRACES) as traces:
         for trace, _ in traces.scan():
             name = renamed.get((trace.suite, trace.pattern), "")

@@ -1,5 +1,6 @@
 """A run's folder: writing it all at once, and reading it back."""
 
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -124,6 +125,8 @@ def check_writable(folder: Path) -> None:
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
         raise InputError(f"Cannot write to {folder}: {existing} is not a folder.")
+    if not os.access(existing, os.W_OK):
+        raise InputError(f"Cannot write to {folder}: permission denied.")
 
 
 def write_folder(folder: Path, texts: Mapping[str, str], stored: TraceFile | None) -> None:

@@ -84,6 +84,7 @@ async def _try_out(plan: Plan) -> tuple[str, list[str]]:
     suite = plan.named.suite
     found = [plural(len(suite.tasks), "task"), plural(len(plan.outline), "pattern")]
     found.append(f"graded by {suite.grading}")
+    found[0] = f"{suite.description} {found[0]}".lstrip()
     if isinstance(suite.grader, Judge):
         return f"{', '.join(found)}. A judge cannot be tried without a model.", []
 

@@ -73,6 +73,7 @@ class SuiteSettings(Settings):
     rubric: str | None = None
     judge_model: str | None = None
     approver: str | None = None
+    human_wait_s: NonNegativeFloat | None = None
     workflow: str | None = None
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from pydantic import ValidationError, create_model
 from patternbench.errors import InputError, explain_crash, explain_invalid
 from patternbench.models.settings import Model, Settings
 from patternbench.outside.settings import AgentSettings
-from patternbench.runs.config import FILE_NAME, Flags
+from patternbench.runs.config import FILE_NAME, Flags, Variant
 from patternbench.runs.loading import load_name, load_reference
 from patternbench.runs.suite_source import NamedSuite
 from patternbench.runs.workspace import Workspace
@@ -48,24 +48,35 @@ class Builder:
     def contender(self, name: str) -> Contender:
         if app := (self.workspace.config.agents | self.flags.agents).get(name):
             return self._outside(name, app)
-        variant, suite = self.workspace.variant(name), self.named.suite
-        count = self.example_count if variant.examples is None else variant.examples
+        suite = self.named.suite
         team = Team(
             roles=suite.roles,
-            examples=[turn for turns in self.examples[:count] for turn in turns],
-            shows_examples=count > 0,
+            examples=self._first_examples(self.example_count),
+            shows_examples=self.example_count > 0,
             instructions=suite.instructions,
             answer_format=suite.answer_format,
-            models=variant.models,
-            find_model=lambda chosen: self.model(chosen or variant.model),
+            models={},
+            find_model=self.model,
             build=self._build,
         )
-        agent = self._build(team, name, {})
-        for role in team.models.keys() - team.workers.keys():
-            raise InputError(f"{self._source(name)}models: {unknown('role', role, team.workers)}")
-        models = {model.name: model for model in team.workers.values()}
+        agent, variant = self._build(team, name, {}), self.workspace.variant(name)
+        models = {model.name: model for _, model in team.workers}
         family = WORKFLOW if self._graph_path(variant.use or name) else variant.use or name
         return Contender(name, family, agent, models, getattr(agent, "edges", []))
+
+    def _first_examples(self, count: int) -> list[Example]:
+        return [turn for turns in self.examples[:count] for turn in turns]
+
+    def _varied(self, team: Team, variant: Variant) -> Team:
+        """Also for a variant that is nested in another pattern."""
+        find_model = team.find_model
+        if (count := variant.examples) is not None:
+            team = replace(team, examples=self._first_examples(count), shows_examples=count > 0)
+        return replace(
+            team,
+            models={**team.models, **variant.models},
+            find_model=lambda chosen: find_model(chosen or variant.model),
+        )
 
     def _source(self, name: str) -> str:
         in_config = name in self.workspace.config.patterns
@@ -83,9 +94,8 @@ class Builder:
         build = self._find(variant.use or name)
         self._building.append(call)
         try:
-            agent: Agent = build(
-                team, **_validated(build, {**(variant.model_extra or {}), **settings})
-            )
+            given = _validated(build, {**(variant.model_extra or {}), **settings})
+            agent: Agent = build(self._varied(team, variant), **given)
         except ValidationError as error:
             raise InputError(f"{self._source(name)}{explain_invalid(error)}") from None
         except InputError:
@@ -93,6 +103,9 @@ class Builder:
         except Exception as error:
             raise InputError(f"Pattern '{name}' failed to build. {explain_crash(error)}") from None
         self._building.pop()
+        workers = [worker for worker, _ in team.workers]
+        for role in variant.models.keys() - workers:
+            raise InputError(f"{self._source(name)}models: {unknown('role', role, workers)}")
         if not inspect.iscoroutinefunction(getattr(agent, "execute", None)):
             raise InputError(
                 f"Pattern '{name}': `build` must return an agent with `async execute`."

@@ -1,68 +1,88 @@
 """Before a recording spends anything: what is missing, and about what it will cost."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
 
 from patternbench.analysis import units
-from patternbench.analysis.measure import Row
+from patternbench.analysis.measure import calls_in
 from patternbench.analysis.results import Collector, RunInfo
 from patternbench.errors import ReplayMiss
 from patternbench.models.messages import Usage
 from patternbench.models.prices import Prices
+from patternbench.runs.contenders import Contender
 from patternbench.runs.plan import Plan
 from patternbench.runs.schedule import Schedule
 from patternbench.runs.stages import run_stages
 from patternbench.text import as_text, plural
 from patternbench.trials.trace import UNFINISHED, Trace
 
-# For a pattern with nothing recorded yet: a lean trial and a heavy one.
-GUESSED_CALLS = (1, 7)
-GUESSED_OUTPUT_TOKENS = (50, 500)
-GUESSED_OVERHEAD_TOKENS = (0, 800)
 CHARACTERS_A_TOKEN = 4
 
 
-@dataclass
+@dataclass(frozen=True)
+class Guess:
+    """For a pattern of which nothing is recorded yet."""
+
+    calls: int
+    """Where the pattern does not give its `usual_calls`."""
+    tool_steps: int
+    other_input_tokens: int
+    output_tokens: int
+
+
+LEAN, HEAVY = Guess(1, 1, 0, 20), Guess(7, 3, 1000, 500)
+
+
+@dataclass(frozen=True, slots=True)
 class Spend:
     calls: float = 0
     dollars: float | None = 0
 
-    def add(self, trials: int, calls: float, dollars: float | None) -> None:
-        self.calls += trials * calls
-        unknown = self.dollars is None or dollars is None
-        self.dollars = None if unknown else (self.dollars or 0) + trials * (dollars or 0)
+    def plus(self, trials: int, each: "Spend") -> "Spend":
+        calls = self.calls + trials * each.calls
+        if self.dollars is None or each.dollars is None:
+            return Spend(calls, None)
+        return Spend(calls, self.dollars + trials * each.dollars)
 
 
 async def announce(plan: Plan, info: RunInfo) -> str:
     """Replays what it can, so a damaged cassette or a crashing pattern is also found for free."""
-    collector = Collector(info)
+    collector, title = Collector(info), plan.named.title
+    recorded: dict[str, list[Spend]] = defaultdict(list)
 
     def keep(traces: Sequence[Trace]) -> None:
         for trace in traces:
             collector.add(trace, 0)
+            if trace.outcome != UNFINISHED:
+                recorded[trace.pattern].append(_spend_of(trace, collector.prices))
 
     with suppress(ReplayMiss):  # The worked examples may need a tool that is not recorded yet.
         if await run_stages(Schedule(plan, None, keep, allow_misses=True), collector):
-            return f"{plan.named.title}: every trial is recorded. Nothing will be spent."
+            return f"{title}: every trial is recorded. Nothing will be spent."
 
     missing, low, high = 0, Spend(), Spend()
-    for pattern in plan.patterns:
-        done = [r for r in collector.rows if r.pattern == pattern and r.outcome != UNFINISHED]
+    for contender in plan.outline:
+        done = recorded[contender.name]
         if trials := len(plan.tasks) * plan.settings.repeats - len(done):
             missing += trials
-            for end, spend in enumerate((low, high)):
-                spend.add(trials, *(_measured(done) or _guessed(plan, collector.prices, end)))
+            low = low.plus(trials, _mean(done) or _guess(plan, contender, collector.prices, LEAN))
+            high = high.plus(
+                trials, _mean(done) or _guess(plan, contender, collector.prices, HEAVY)
+            )
 
     calls = _between(f"{low.calls:,.0f}", f"{high.calls:,.0f}")
     cost = "at an unknown price"
     if low.dollars is not None and high.dollars is not None:
         cost = f"and {_between(units.dollars(low.dollars), units.dollars(high.dollars))}"
     up_to = "up to " * plan.settings.until_decided
-    hint = " A first run with --limit 5 gives a firmer figure." * (low != high and missing > 50)
+    hint = " A first run with --limit 5 gives a firmer figure." * (
+        low != high and len(plan.tasks) > 20
+    )
     return (
-        f"{plan.named.title}: {up_to}{missing:,} of {plural(plan.trial_count, 'trial')} missing, "
+        f"{title}: {up_to}{missing:,} of {plural(plan.trial_count, 'trial')} missing, "
         f"about {calls} calls {cost}.{hint}"
     )
 
@@ -71,27 +91,32 @@ def _between(low: str, high: str) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def _measured(rows: list[Row]) -> tuple[float, float | None] | None:
-    if not rows:
+def _spend_of(trace: Trace, prices: Prices) -> Spend:
+    calls = calls_in([*trace.spans(), *(trace.grading.walk() if trace.grading else [])])
+    costs = [prices.spent(call.meter) for call in calls]
+    known = trace.metered and None not in costs
+    return Spend(len(calls), sum(filter(None, costs)) if known else None)
+
+
+def _mean(spends: list[Spend]) -> Spend | None:
+    if not spends:
         return None
-    costs = [
-        row.cost_usd + row.grader_cost_usd
-        for row in rows
-        if row.cost_usd is not None and row.grader_cost_usd is not None
-    ]
-    calls = fmean((row.calls or 0) + row.grader_calls for row in rows)
-    return calls, fmean(costs) if costs else None
+    costs = [spend.dollars for spend in spends if spend.dollars is not None]
+    return Spend(fmean(spend.calls for spend in spends), fmean(costs) if costs else None)
 
 
-def _guessed(plan: Plan, prices: Prices, end: int) -> tuple[float, float | None]:
+def _guess(plan: Plan, contender: Contender, prices: Prices, guess: Guess) -> Spend:
     suite, tasks = plan.named.suite, plan.tasks
     told = [suite.instructions, suite.answer_format, *(role.instructions for role in suite.roles)]
     told += [as_text(tool.definition) for tool in suite.tools.values()]
     characters = sum(map(len, told)) + fmean(sum(map(len, task.turns)) for task in tasks)
-    input = round(characters / CHARACTERS_A_TOKEN) + GUESSED_OVERHEAD_TOKENS[end]
-    calls = GUESSED_CALLS[end] * (2 if suite.tools else 1) * fmean(len(t.turns) for t in tasks)
+    input = round(characters / CHARACTERS_A_TOKEN) + guess.other_input_tokens
+    calls = getattr(contender.agent, "usual_calls", guess.calls)
+    calls *= (guess.tool_steps if suite.tools else 1) * fmean(len(task.turns) for task in tasks)
     calls += bool(plan.judge)
-    usage = Usage(input, GUESSED_OUTPUT_TOKENS[end])
-    each = [prices.expected(model, usage) for model in plan.models.values()]
+    models = [*contender.models.values(), *([plan.judge.model] if plan.judge else [])]
+    each = [prices.expected(model, Usage(input, guess.output_tokens)) for model in models]
     known = [price for price in each if price is not None]
-    return calls, calls * (min, max)[end](known) if known and known == each else None
+    if not known or known != each:
+        return Spend(calls, None)
+    return Spend(calls, calls * (min(known) if guess is LEAN else max(known)))

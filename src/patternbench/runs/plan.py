@@ -62,9 +62,11 @@ class Plan:
         return len(self.tasks) * len(self.patterns) * self.settings.repeats
 
     def model(self, name: str | None = None) -> Model:
-        """`--base-url` is for the run's own model, and for any other that has no URL."""
+        """`--base-url` is for the run's model, and any other with no URL or key of its own."""
         model = self.workspace.model(name or self.settings.model or "")
-        follows_flag = model.name == self.settings.model or not model.base_url
+        follows_flag = model.name == self.settings.model or not (
+            model.base_url or model.api_key_env or model.headers
+        )
         url = self.flags.base_url
         return model.served_at(url) if url and follows_flag else model
 
@@ -86,7 +88,10 @@ class Plan:
         return used | ({self.judge.model.name: self.judge.model} if self.judge else {})
 
     async def contenders(self, live: Live | None) -> list[Contender]:
-        variants = [self.workspace.variant(name) for name in self.patterns]
+        variants = [
+            *map(self.workspace.variant, self.patterns),
+            *self.workspace.config.patterns.values(),
+        ]
         most = max(self.settings.examples, *(v.examples or 0 for v in variants))
         suite, examples = self.named.suite, []
         for task in suite.examples[:most] if suite.reference else []:
@@ -164,9 +169,10 @@ def make_plans(
             raise InputError(f"Two suites of this run are named '{named.name}'. Rename {name}.")
     if flags.knob is None:
         return [make_plan(workspace, named, given, criteria, flags) for named in suites.values()]
-    if len(suites) != 1:
+    only, *others = suites.values()
+    if others:
         raise InputError("A sweep takes one suite.")
-    points = sweep_points(*suites.values(), flags.knob)
+    points = sweep_points(only, flags.knob)
     plans = [make_plan(workspace, point, given, criteria, flags) for point in points]
     # One Store, or each would overwrite files that it does not know the others have written.
     return [replace(plan, store=plans[0].store) for plan in plans]

@@ -15,6 +15,7 @@ from patternbench.analysis.pairing import baseline_of
 from patternbench.analysis.results import Collector, RunInfo, has_finished
 from patternbench.analysis.summary import summarise
 from patternbench.errors import InputError, Stopped, Unfinished
+from patternbench.files import remove_drafts
 from patternbench.models.budget import Budget
 from patternbench.models.gateway import Live, going_live
 from patternbench.models.messages import Usage
@@ -28,6 +29,7 @@ from patternbench.runs.progress import progress_bar
 from patternbench.runs.recordings import note_recording, read_recordings
 from patternbench.runs.schedule import Schedule
 from patternbench.runs.stages import run_stages
+from patternbench.suites.suite import Suite
 from patternbench.trials.trace import Trace
 
 _SHAREABLE = {"name", "id", "api", "temperature", "top_p", "max_tokens", "price"}
@@ -93,6 +95,8 @@ class _Run:
         ):
             for plan in self.plans:
                 read_recordings(plan.store.folder)
+                if (suite := plan.named.suite).grading != Suite.grading:
+                    self.console.print(plain(f"{suite.description} Grader: {suite.grading}."))
                 self.console.print(plain(await announce(plan, self.collector.info)))
             total = sum(plan.trial_count for plan in self.plans)
             with progress_bar(self.console, total, budget) as bar:
@@ -125,7 +129,7 @@ class _Run:
     def report(self, out: Path) -> None:
         if self.collector.rows:
             results = self.collector.results()
-            publish(summarise(results), results, self.traces, out, whole_run=True)
+            publish(summarise(results), results, self.traces, out)
 
 
 @asynccontextmanager
@@ -139,6 +143,7 @@ async def _locked(folders: set[Path], console: Console) -> AsyncIterator[None]:
                 try:
                     folder.mkdir(parents=True, exist_ok=True)
                     held.enter_context(FileLock(folder / ".lock", blocking=False))
+                    remove_drafts(folder)
                     break
                 except TimeoutError:
                     if not attempt:

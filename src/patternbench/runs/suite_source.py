@@ -63,7 +63,7 @@ def _from_python(name: str, path: Path, flags: Flags) -> NamedSuite:
 
 def _from_file(workspace: Workspace, name: str, table: SuiteSettings, flags: Flags) -> NamedSuite:
     path = workspace.root / table.file
-    tasks = read_tasks(
+    tasks, description = read_tasks(
         path,
         flags.input_column or table.input_column,
         flags.expected_column or table.expected_column,
@@ -76,8 +76,9 @@ def _from_file(workspace: Workspace, name: str, table: SuiteSettings, flags: Fla
     )
     suite = replace(
         suite,
-        description=f"The tasks in {path.name}.",
+        description=description,
         instructions=table.instructions,
+        human_wait_s=table.human_wait_s,
         answer_format=suite.answer_format if table.answer_format is None else table.answer_format,
         approver=load_reference(workspace.root, table.approver) if table.approver else None,
     )

@@ -3,17 +3,20 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 _MARKER = re.compile(
-    r"(?<![\w\"'])answer[*_]*\s*(?:is\b\s*:?|[:：])[*_]*|答案\s*(?:[是为]\s*[:：]?|[:：])"
-    r"|^####(?=\s*-?\$?[\d.,]+\s*$)",
+    r"(?<![\w\"'])answer[*_]*\s*(?:is\s*)?[:：][*_]*|\b(?:final|correct) answer is\b"
+    r"|答案\s*[是为]?\s*[:：]|^####(?=\s*-?\$?[\d.,]+\s*$)"
+    r"|\\boxed\{(?P<boxed>(?:[^{}]|\{[^{}]*\})*)\}",
     re.I | re.M,
 )
-_BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
+_LOOSE_MARKER = re.compile(r"\banswer is\b|答案[是为]", re.I)
+_ABOUT_AN_ANSWER = re.compile(r"((not|indeed) )?((in)?correct|right|wrong|helpful)\b", re.I)
 _NUMBER = re.compile(
     r"(?P<minus>(?<![0-9A-Za-z)%])-)?[$€£¥]?(?<![A-Za-z0-9_])"
     r"(?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,300})(?:\.\d{1,300})?(?:[eE][-+]?\d{1,2}\b)?"
@@ -25,6 +28,8 @@ _WORDS = (  # noqa: SIM905
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen twenty"
 ).split()
+_GOES_ON = re.compile(r" (?!(?:or|and|because|since|as|it|is)\b)\w")
+_WORDS_OF_A_BARE_ANSWER = 10
 _DRESS = " \t\n*_`\"'“”‘’「」.。!！,，;:"
 
 
@@ -34,11 +39,12 @@ def final_answer(reply: str) -> str:
 
 
 def _marked(reply: str) -> str | None:
-    if boxed := _BOXED.findall(reply):
-        return str(boxed[-1]).strip()
-    for marker in reversed(list(_MARKER.finditer(reply))):
-        if rest := reply[marker.end() :].strip():
-            return rest
+    """A plain `answer is` yields to any firmer marker: checkers say it of others' answers."""
+    for pattern in (_MARKER, _LOOSE_MARKER):
+        for marker in reversed(list(pattern.finditer(reply))):
+            rest = (marker.groupdict().get("boxed") or reply[marker.end() :]).strip()
+            if rest and not (marker[0].endswith("is") and _ABOUT_AN_ANSWER.match(rest)):
+                return rest
     return None
 
 
@@ -73,13 +79,14 @@ def only_number(text: str) -> Fraction | None:
 
 def number_in(reply: str) -> Fraction | None:
     """The number that a reply settles on: the first after `Answer:`, or else its last."""
-    marked = _marked(reply)
-    if marked and not re.search(r"\n.*\d", marked):
-        line = _as_digits(marked.partition("\n")[0]).rpartition("=")[2]
-        return _stated_number(line, position=0)
-    if marked and (alone := only_number(marked.partition("\n")[0])) is not None:
-        return alone
-    return _stated_number(_as_digits(marked or reply), position=-1)
+    if not (marked := _marked(reply)):
+        return _stated_number(_as_digits(reply), position=-1)
+    line, _, rest = _as_digits(marked).partition("\n")
+    line = re.sub(r"(?<=[\w%]) \([^()]*\)\W*$", "", line)  # An aside after the answer.
+    is_working = "=" in line or len(line.split()) > 5 or not _NUMBER.search(line)
+    if is_working and _NUMBER.search(rest):  # `Answer:` opened the solution and did not end it.
+        return _stated_number(rest, position=-1)
+    return _stated_number(line.rpartition("=")[2], position=0)
 
 
 def _stated_number(text: str, position: int) -> Fraction | None:
@@ -100,23 +107,28 @@ def label_form(text: str) -> str:
     return normalise(re.sub(r"(?<=\w)[_-](?=\w)", " ", text.replace("\\_", "_")))
 
 
-def label_in(reply: str, labels: Iterable[str]) -> str | None:
-    """The one label that a reply settles on. `labels` are in `label_form`."""
-    known = sorted(labels, key=len, reverse=True)
-    answer = final_answer(reply)
-    first_line = label_form(answer.partition("\n")[0])
-    if first_line in known and _marked(reply):
+@lru_cache(maxsize=16)
+def _longest_first(labels: frozenset[str], form: Callable[[str], str]) -> list[str]:
+    return sorted(set(map(form, labels)), key=lambda label: (-len(label), label))
+
+
+def label_in(reply: str, labels: frozenset[str]) -> str | None:
+    """The one label that a reply settles on, in `label_form`."""
+    marked = _marked(reply)
+    # In free prose, "the exchange rate" is a topic. Only `exchange_rate` names the label.
+    form = label_form if marked or len(reply.split()) <= _WORDS_OF_A_BARE_ANSWER else normalise
+    known = _longest_first(labels, form)
+    if marked and (first_line := form(marked.partition("\n")[0])) in known:
         return first_line
-    text, found = label_form(answer), set()
+    text, found = form(marked or reply), set()
     for label in known:  # Longest first, so that "not urgent" is not also "urgent".
         for match in mentions(label, text):
             before, after = text[: match.start()], text[match.end() :]
-            # Short labels are also ordinary words: "no idea", "a lot".
-            is_word = len(label) <= 3 and label.isascii() and re.match(r" (?!or\b|and\b)\w", after)
+            is_word = label in ("no", "a", "i") and _GOES_ON.match(after)  # "No idea", "a lot".
             if not is_word and not re.search(r"(\bnot|n't|不是|不|非)( an?)? ?\W?$", before[-12:]):
                 found.add(label)
             text = before + "\0" * len(label) + after
-    return found.pop() if len(found) == 1 else None
+    return label_form(found.pop()) if len(found) == 1 else None
 
 
 def mentions(part: str, text: str) -> list[re.Match[str]]:
@@ -146,6 +158,7 @@ def json_values(text: str) -> Iterator[Any]:
             yield value
 
 
-def json_in(reply: str) -> Any:
-    values = list(json_values(final_answer(reply))) or list(json_values(reply))
-    return max(reversed(values), key=lambda value: len(str(value)), default=None)
+def json_in(reply: str, kind: type = dict) -> Any:
+    """The last object, or list, in a reply."""
+    values = [value for value in json_values(reply) if isinstance(value, kind)]
+    return values[-1] if values else None

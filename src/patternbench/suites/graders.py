@@ -73,26 +73,28 @@ def _same_json(expected: Any, given: Any) -> bool:
 
 
 def _json(attempt: Attempt) -> dict[str, bool]:
-    expected, given = expected_json(attempt.task.expected), answers.json_in(attempt.answer)
-    if not (expected and isinstance(expected, dict) and isinstance(given, dict)):
+    expected = expected_json(attempt.task.expected)
+    given = answers.json_in(attempt.answer, type(expected))
+    if not (expected and isinstance(given, dict)):
         return {"json": _same_json(expected, given)}
-    return {
-        key: key in expected and key in given and _same_json(expected[key], given[key])
-        for key in expected | given
-    }
+    # Null is the same as absent: agents are told every key that any task uses.
+    keys = [key for key in expected | given if key in expected or given[key] is not None]
+    return {key: _same_json(expected.get(key), given.get(key)) for key in keys}
 
 
 def make_grader(name: str, tasks: Sequence[Task]) -> Grader:
-    if name == "json":
-        return _json
-    matches = _choice(tasks) if name == "choice" else _MATCHERS[name]
-    return lambda attempt: {
-        name: any(matches(one, attempt.answer) for one in accepted(attempt.task.expected))
-    }
+    matches = _choice(tasks) if name == "choice" else _MATCHERS.get(name)
+
+    async def grade(attempt: Attempt) -> dict[str, bool]:  # Async, to be spared a thread.
+        if matches is None:
+            return _json(attempt)
+        return {name: any(matches(one, attempt.answer) for one in accepted(attempt.task.expected))}
+
+    return grade
 
 
 def _choice(tasks: Sequence[Task]) -> Callable[[str, str], bool]:
-    labels = {answers.label_form(one) for task in tasks for one in accepted(task.expected)}
+    labels = frozenset(one for task in tasks for one in accepted(task.expected))
     return lambda expected, reply: answers.label_in(reply, labels) == answers.label_form(expected)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from patternbench.errors import InputError
 from patternbench.suites import answers, graders
@@ -25,6 +26,7 @@ DEFAULT_TEAM = (
     ),
 )
 MAX_LABELS = 100
+MAX_NUMERIC_LABELS = 10
 MAX_WORDS_OF_A_SHORT_ANSWER = 8
 
 
@@ -46,9 +48,15 @@ def shape_of(tasks: Sequence[Task]) -> Shape:
     if all(isinstance(one, dict) for one in objects):
         keys = ", ".join(sorted({key for one in objects for key in one}))
         told = f"End your reply with one JSON object, using these keys: {keys}."
+        if len({frozenset(one) for one in objects}) > 1:
+            told += " Use null for one that does not apply."
         return Shape("json", "are JSON objects", told, _json_key)
     if values and all(_is_quantity(value) for value in values):
-        return Shape("number", "are numbers", ending.format("<number>"), answers.number_in)
+        told, classes = ending.format("<number>"), sorted(set(values), key=lambda v: (len(v), v))
+        has_labels = 2 <= len(classes) <= min(MAX_NUMERIC_LABELS, len(tasks) / 4)
+        if has_labels := has_labels and all(map(str.isdecimal, classes)):
+            told = f"Choose exactly one of: {', '.join(classes)}. {told}"
+        return Shape("number", "are numbers", told, answers.number_in, has_labels)
     if not values or not all(map(_is_short, values)):
         return Shape("judge", "are free text", "Give your final answer last, after `Answer:`.")
     labels = {answers.label_form(value): value for value in sorted(set(values))}
@@ -59,7 +67,7 @@ def shape_of(tasks: Sequence[Task]) -> Shape:
             "choice",
             f"are {len(labels)} labels",
             f"Choose exactly one of these labels: {listed}. {ending.format('<label>')}",
-            lambda reply: answers.label_in(reply, labels),
+            partial(answers.label_in, labels=frozenset(values)),
             has_labels=True,
         )
     return Shape("exact", "are short texts", ending.format("<the answer alone>"))
@@ -74,8 +82,9 @@ def _is_short(value: str) -> bool:
     return words <= MAX_WORDS_OF_A_SHORT_ANSWER
 
 
-def _json_key(reply: str) -> str:
-    return json.dumps(answers.json_in(reply), sort_keys=True)
+def _json_key(reply: str) -> str | None:
+    found = answers.json_in(reply)
+    return None if found is None else json.dumps(found, sort_keys=True)
 
 
 def plain_suite(

@@ -95,7 +95,7 @@ class Suite:
     """Told to every agent, before its role's own."""
     answer_format: str = ""
     answer_key: Callable[[str], Hashable] = text_key
-    """What of an answer counts when voters are matched."""
+    """What of an answer counts when voters are matched. None where it holds no answer."""
     world: Callable[[Task], Any] | None = None
     approver: Callable[[Task, str, Json], bool] | None = None
     human_wait_s: float | None = None

@@ -17,6 +17,7 @@ INPUT_NAMES = ("input", "question", "prompt", "text", "query", "problem", "turns
 EXPECTED_NAMES = (
     *("expected", "answer", "answers", "target", "label", "category", "intent", "output"),
     *("expected_output", "expected_answer", "ground_truth", "reference"),
+    *("correct_answer", "gold", "solution"),
 )
 ID_NAMES = ("id", "task_id")
 MAX_VALUES_OF_A_TAG = 20
@@ -24,7 +25,8 @@ MAX_VALUES_OF_A_TAG = 20
 
 def read_tasks(
     path: Path, input_column: str | None = None, expected_column: str | None = None
-) -> list[Task]:
+) -> tuple[list[Task], str]:
+    """The tasks, and a sentence on where they came from."""
     named = [column_name(name) for name in (input_column, expected_column) if name]
     table = read_table(path, {*INPUT_NAMES, *EXPECTED_NAMES, *ID_NAMES, *named})
     free = [column for column in table.columns if column not in named]
@@ -54,7 +56,8 @@ def read_tasks(
         nodes = nodes if isinstance(nodes, dict) else {}
         needs_human = as_text(cells.get("needs_human")).lower() in ("true", "yes", "1")
         tasks.append(Task(id, turns, answer, _tags(cells, tag_columns), place, nodes, needs_human))
-    return tasks
+    answers = f" and expected answers from `{expected}`" if expected else ""
+    return tasks, f"{path.name}, with inputs from `{input}`{answers}."
 
 
 def _choose(

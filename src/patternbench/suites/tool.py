@@ -26,6 +26,8 @@ class Tool:
     validate: Callable[[Json], Json]
     run: Callable[[Any, Json], Awaitable[Any]]
     """Takes the world (or, if outside, the live connections) and the validated arguments."""
+    prepare: Callable[[Any], Awaitable[Any]] | None = None
+    """Connects, before the clock and the timeout start."""
     annotations: Mapping[str, Any] = field(default_factory=dict)
     seconds: float = 0.0
     approval: bool | Callable[..., bool] = False

@@ -47,7 +47,7 @@ class Candidate:
     result: StepResult
     actions: Sequence[Action]
     key: Hashable
-    """Equal for candidates with the same writes and the same answer, whatever the wording."""
+    """Equal for the same writes and the same answer, whatever the wording. None for neither."""
     branch: Branch
     span: Span
 

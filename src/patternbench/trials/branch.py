@@ -22,6 +22,13 @@ class Branch:
     """It is a candidate, or inside one, and may yet lose."""
     unsent: list[tuple[Tool, Json, Action]] = field(default_factory=list)
     """Live writes that wait for the candidate to win."""
+    inherited: dict[str, Any] = field(default_factory=dict)
+    """The state as it was at the fork."""
+    inherited_actions: int = 0
+
+    @property
+    def new_actions(self) -> list[Action]:
+        return self.actions[self.inherited_actions :]
 
     def fork(self, calls: int, *, copy_world: bool) -> "Branch":
         return Branch(
@@ -29,14 +36,17 @@ class Branch:
             calls_left=calls,
             clock=self.clock,
             actions=self.actions.copy(),
+            inherited_actions=len(self.actions),
             state=deepcopy(self.state),
+            inherited=deepcopy(self.state),
             tool_failures=self.tool_failures.copy(),
             tentative=self.tentative or copy_world,
         )
 
-    def take_effects(self, fork: "Branch", actions_before: int) -> None:
+    def take_effects(self, fork: "Branch") -> None:
+        """Only what the fork changed, or it would undo the work of a branch beside it."""
         self.world = fork.world
-        self.actions += fork.actions[actions_before:]
-        self.state |= fork.state
+        self.actions += fork.new_actions
+        self.state |= {k: v for k, v in fork.state.items() if (k, v) not in fork.inherited.items()}
         self.tool_failures |= fork.tool_failures
         self.unsent += fork.unsent

@@ -80,7 +80,6 @@ class Context:
     async def parallel(self, jobs: Sequence[Job]) -> list[StepResult]:
         """Runs agents side by side in this world. Those that can write act in the order named."""
         children = self._fork(jobs, copy_world=False)
-        before = len(self._branch.actions)
         has_writes = any(tool.writes for tool in self._trial.suite.tools.values())
         if has_writes and not all(getattr(agent, "read_only", False) for agent, _ in jobs):
             results, world = [], self._branch.world
@@ -92,7 +91,7 @@ class Context:
             results = await self._execute_all(children, jobs)
         self._join(children)
         for child in children:
-            self._branch.take_effects(child._branch, before)
+            self._branch.take_effects(child._branch)
         return results
 
     async def compete(self, jobs: Sequence[Job]) -> list[Candidate]:
@@ -100,17 +99,13 @@ class Context:
         children = self._fork(jobs, copy_world=True)
         results = await self._execute_all(children, jobs)
         self._join(children)
-        return [
-            child._candidate(result, len(self._branch.actions))
-            for child, result in zip(children, results, strict=True)
-        ]
+        return [child._candidate(result) for child, result in zip(children, results, strict=True)]
 
     async def adopt(self, winner: Candidate) -> StepResult:
         """Makes the winner's copy the real world, and sends its live writes."""
         winner.span.marks.append("adopted")
-        before = len(winner.branch.actions) - len(winner.actions)
-        del self._branch.actions[before:]
-        self._branch.take_effects(winner.branch, before)
+        del self._branch.actions[winner.branch.inherited_actions :]
+        self._branch.take_effects(winner.branch)
         if not self._branch.tentative:
             await tool_calls.send_unsent(self)
         return winner.result
@@ -160,17 +155,18 @@ class Context:
             attempt = Attempt(trial.task, answers, branch.world, branch.actions)
             trial.drafts.append((self._span, attempt if answer else None))
 
-    def _candidate(self, result: StepResult, actions_before: int) -> Candidate:
+    def _candidate(self, result: StepResult) -> Candidate:
         self.mark("candidate")
         output = result.output if result.success else None
         self._keep(output, self._branch.fork(0, copy_world=True))
-        actions = self._branch.actions[actions_before:]
+        actions = self._branch.new_actions
         writes = sorted(
             (action.tool, json.dumps(action.arguments, sort_keys=True, default=as_text))
             for action in actions
             if action.writes and action.status == "ok"
         )
-        key = (tuple(writes), self._trial.suite.answer_key(result.output))
+        answer = self._trial.suite.answer_key(result.output)
+        key = None if answer is None and not writes else (tuple(writes), answer)
         return Candidate(result, actions, key, self._branch, self._span)
 
     def _next_place(self, name: str) -> str:

@@ -1,6 +1,5 @@
 """Grading a finished attempt, by code or by a judge."""
 
-import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -10,6 +9,7 @@ from patternbench.models.settings import Model
 from patternbench.suites.graders import accepted, expected_json
 from patternbench.suites.suite import Attempt, Grader, Judge
 from patternbench.suites.task import Task
+from patternbench.suites.tool import call
 from patternbench.text import as_text, shorten
 from patternbench.trials.agent import describe
 from patternbench.trials.context import Context
@@ -30,9 +30,7 @@ class Grade:
 
 async def grade_by_code(grader: Grader, attempt: Attempt) -> Grade:
     try:
-        marks = grader(attempt)
-        if inspect.isawaitable(marks):
-            marks = await marks
+        marks = await call(grader, attempt)  # If it blocked, calls in flight would seem slower.
     except Exception as error:
         raise Failure(GRADER_ERROR, f"The grader crashed. {explain_crash(error)}") from None
     if isinstance(marks, Mapping):

@@ -63,7 +63,7 @@ class Team:
     """A variant's choice of model, by the name of a role or of one of the pattern's agents."""
     find_model: Callable[[str | None], Model]
     build: Callable[["Team", str, Mapping[str, Any]], Agent]
-    workers: dict[str, Model] = field(default_factory=dict)
+    workers: list[tuple[str, Model]] = field(default_factory=list)
     """The agents made so far, and the model of each."""
 
     def pattern(self, name: str, **settings: Any) -> Agent:
@@ -91,8 +91,9 @@ class Team:
         return [Example("How many minutes are there in 2 hours?", steps)]
 
     def model_for(self, worker: str, preferred: str | None = None) -> Model:
-        self.workers[worker] = self.find_model(self.models.get(worker, preferred))
-        return self.workers[worker]
+        model = self.find_model(self.models.get(worker, preferred))
+        self.workers.append((worker, model))
+        return model
 
     def worker(
         self,

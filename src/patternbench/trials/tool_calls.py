@@ -9,9 +9,11 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from patternbench.errors import InputError, ToolError, Unfinished
+from patternbench.errors import InputError, ToolError, ToolFault, Unfinished
+from patternbench.files import digest
 from patternbench.models.cassette import Recorded
 from patternbench.models.messages import Json, ToolCall
+from patternbench.models.secrets import without_any_secret
 from patternbench.models.store import Save
 from patternbench.suites.suite import Action
 from patternbench.suites.tool import Tool
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from patternbench.trials.context import Context
 
 TOOLS_CASSETTE = "_tools"
+WORKED, ANSWERED_NO, FAULT = 200, 400, 500
+"""How a call ended, as the status that a cassette gives it."""
 DECLINED = "Not done: the approver declined it."
 MAX_RESULT_CHARACTERS = 2_000_000
 
@@ -89,12 +93,16 @@ async def _approve_and_run(
             if in_use.live:
                 branch.unsent.append((in_use, arguments, action))
             return action, seconds + in_use.seconds
-        worked, result, taken = await _run(ctx, in_use, arguments)
+        ending, result, taken = await _run(ctx, in_use, arguments)
         seconds += taken
-        if worked:
-            return replace(action, result=result), seconds
+        if ending != FAULT:
+            return _ended(action, ending, result), seconds
         branch.tool_failures[in_use.name] += 1
-    return replace(action, status="failed", result=result), seconds
+    return _ended(action, FAULT, result), seconds
+
+
+def _ended(action: Action, ending: int, result: str) -> Action:
+    return replace(action, result=result, status="ok" if ending == WORKED else "failed")
 
 
 def _needs_approval(tool: Tool, world: object, arguments: Json) -> bool:
@@ -115,53 +123,69 @@ async def send_unsent(ctx: "Context") -> None:
     branch = ctx._branch
     unsent, branch.unsent = branch.unsent, []
     for tool, arguments, action in unsent:
-        worked, result, seconds = await _run(ctx, tool, arguments)
-        sent = replace(action, result=result, status="ok" if worked else "failed")
+        ending, result, seconds = await _run(ctx, tool, arguments)
+        sent = _ended(action, ending, result)
         branch.actions = [sent if other is action else other for other in branch.actions]
-        _log(
-            ctx, Span("tool", tool.name, 0, input=as_text(arguments), marks=["sent"]), sent, seconds
-        )
+        span = Span("tool", tool.name, 0, input=as_text(arguments), marks=["sent"])
+        _log(ctx, span, sent, seconds)
 
 
-async def _run(ctx: "Context", tool: Tool, arguments: Json) -> tuple[bool, str, float]:
-    """Whether it worked, its result, and how long it took."""
+async def _run(ctx: "Context", tool: Tool, arguments: Json) -> tuple[int, str, float]:
+    """How it ended, its result, and how long it took."""
     if not tool.outside:
         return *await _invoke(tool, ctx._branch.world, arguments, None), tool.seconds
     trial, request = ctx._trial, {"tool": tool.name, "arguments": as_text(arguments)}
     live = trial.gateway.live
 
     async def record(save: Save) -> None:
+        assert live
+        live.budget.ensure_running()
+        if tool.prepare:
+            await tool.prepare(live)
         slots = trial.tool_slots
         if tool.concurrency and tool.name not in slots:
             slots[tool.name] = asyncio.Semaphore(tool.concurrency)
         async with slots.get(tool.name) or nullcontext():
             started = perf_counter()
-            worked, result = await _invoke(tool, live, arguments, tool.timeout_s)
+            ending, result = await _invoke(tool, live, arguments, tool.timeout_s)
             seconds = round(perf_counter() - started, 6)
         url = f"http://tools.invalid/{quote(tool.name)}"
-        await save(Recorded(url, json.dumps(request), 200 if worked else 500, result, seconds))
+        await save(Recorded(url, json.dumps(request), ending, result, seconds))
 
-    if live:
-        live.budget.ensure_running()
+    # By arguments too, since an outside app may make several calls in any order.
+    place = ctx._next_place(f"{tool.name}-{digest(request['arguments'], 8)}")
     cassette = trial.gateway.cassettes[TOOLS_CASSETTE]
-    recorded = await cassette.fetch(ctx._next_place(tool.name), request, record if live else None)
-    return recorded.status == 200, recorded.response, recorded.seconds
+    recorded = await cassette.fetch(place, request, record if live else None)
+    return recorded.status, recorded.response, recorded.seconds
 
 
 async def _invoke(
     tool: Tool, world: object, arguments: Json, timeout: float | None
-) -> tuple[bool, str]:
+) -> tuple[int, str]:
     try:
         async with asyncio.timeout(timeout):
             result = well_formed(as_text(await tool.run(world, arguments)))
     except (InputError, Unfinished):
         raise
     except TimeoutError:
-        return False, "Error: the tool timed out."
-    except ToolError as error:
-        return False, f"Error: {error}"
+        return FAULT, "Error: the tool timed out."
+    except (ToolError, ToolFault) as error:
+        return ANSWERED_NO if isinstance(error, ToolError) else FAULT, f"Error: {error}"
     except Exception as error:
-        return False, f"Error: {type(error).__name__}: {error}"
+        problem = well_formed(f"{type(error).__name__}: {error}")
+        if tool.outside:
+            problem = without_any_secret(problem)
+            if _is_outage(tool, error):
+                raise Unfinished(f"The tool {tool.name} is out of reach. {problem}") from None
+        return FAULT, f"Error: {problem}"
     if len(result) > MAX_RESULT_CHARACTERS:
-        return False, f"Error: the result is over {MAX_RESULT_CHARACTERS:,} characters."
-    return True, result
+        return ANSWERED_NO, f"Error: the result is over {MAX_RESULT_CHARACTERS:,} characters."
+    return WORKED, result
+
+
+def _is_outage(tool: Tool, error: Exception) -> bool:
+    """Recorded, it would count against a pattern for ever. Each HTTP library has its own class."""
+    is_handled = tool.retries or tool.fallback
+    may_have_written = tool.writes and not tool.idempotent
+    kinds = type(getattr(error, "reason", error)).__mro__
+    return not is_handled and not may_have_written and any("Connect" in k.__name__ for k in kinds)

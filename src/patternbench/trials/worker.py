@@ -29,12 +29,14 @@ class Signal:
     name: str
     description: str
     argument: str
+    choices: Sequence[str] = ()
 
     @property
     def definition(self) -> Json:
+        choices = {"enum": list(self.choices)} if self.choices else {}
         parameters = {
             "type": "object",
-            "properties": {self.argument: {"type": "string"}},
+            "properties": {self.argument: {"type": "string", **choices}},
             "required": [self.argument],
         }
         return {"name": self.name, "description": self.description, "parameters": parameters}
@@ -61,6 +63,8 @@ class Worker:
     remembers: bool = True
     """It is shown the conversation's earlier turns."""
 
+    usual_calls = 1
+
     @property
     def read_only(self) -> bool:
         return not any(tool.writes for tool in self.tools)
@@ -81,7 +85,9 @@ class Worker:
                 for call in thread.add_calls(reply):
                     await self._answer(call, thread, ctx)
                 if thread.signals:
-                    return StepResult("\n".join(c.name + c.valid_text for c in thread.signals))
+                    return StepResult(
+                        "\n".join(f"{c.name}({c.valid_text})" for c in thread.signals)
+                    )
             elif not self.schema:
                 return self._finish(reply.text, ctx)
             else:

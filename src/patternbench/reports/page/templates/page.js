@@ -47,7 +47,7 @@ function setUpCalculator(section) {
 function readTask([id, tags, cells, details], suite) {
   const trials = cells.map(([pattern, repeat, outcome, grade], index) => {
     const named = texts[outcome] !== "completed" && texts[outcome];
-    const result = named || (grade === null ? "not graded" : grade === 1 ? "passed" : "wrong answer");
+    const result = named || (grade === null ? "not graded" : grade === 1 ? "passed" : grade ? "partly right" : "wrong answer");
     return { pattern, repeat, result, grade, details: details?.[2][index] };
   });
   const grades = suite.patterns.map((_, pattern) =>
