@@ -27,18 +27,37 @@ Identity = Callable[[Json], Json]
 """Takes out of a request what differs from run to run."""
 
 
+class _Folder:
+    """One model's files, listed once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.is_made = path.is_dir()
+        self.names: dict[str, list[str]] = defaultdict(list)
+        """By the task that they belong to."""
+        for name in os.listdir(path) if self.is_made else ():  # noqa: PTH208
+            if name.endswith(".json"):
+                self.names[name.removesuffix(".json").partition("+")[0]].append(name)
+
+
 class Cassette:
     """The calls that one task made to one model."""
 
-    def __init__(self, folder: Path, stem: str, names: list[str]) -> None:
-        self.path = folder / f"{stem}.json"
+    def __init__(self, folder: _Folder, stem: str) -> None:
         self.calls: dict[tuple[str, str], Recorded] = {}
-        self._names = names
+        self._folder = folder
+        self._stem = stem
+        self._whole = f"{stem}.json"
+        self._names = folder.names[stem]
         self._in_flight: dict[tuple[str, str], asyncio.Lock] = defaultdict(asyncio.Lock)
         # The task's own file comes last: another run may be folding the rest into it just now.
-        for name in sorted(names, key=lambda name: name == self.path.name):
+        for name in sorted(self._names, key=lambda name: name == self._whole):
             with suppress(FileNotFoundError):
-                self.calls |= {call.key: call for call in cassette.load(folder / name)}
+                self.calls |= {call.key: call for call in cassette.load(folder.path / name)}
+
+    @property
+    def path(self) -> Path:
+        return self._folder.path / self._whole
 
     async def fetch(
         self, place: str, request: Json, record: Record | None, identity: Identity | None = None
@@ -55,7 +74,7 @@ class Cassette:
 
     async def _add(self, key: tuple[str, str], call: Recorded) -> None:
         call.place, call.request_hash = key
-        name = f"{self.path.stem}+{digest(' '.join(key))}.json" if self._names else self.path.name
+        name = f"{self._stem}+{digest(' '.join(key))}.json" if self._names else self._whole
         self._names.append(name)
         # Shielded, so that Ctrl-C cannot drop a paid reply that is waiting for a thread.
         await asyncio.shield(asyncio.to_thread(self._write, name, cassette.dump([call])))
@@ -63,21 +82,23 @@ class Cassette:
 
     def _write(self, name: str, data: bytes) -> None:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(self.path.with_name(name)) as file:
+            if not self._folder.is_made:
+                self._folder.path.mkdir(parents=True, exist_ok=True)
+                self._folder.is_made = True
+            with replacing(self._folder.path / name) as file:
                 file.write(data)
         except OSError as error:
-            raise Stopped(f"Cannot write to {self.path.parent}: {error.strerror}.") from None
+            raise Stopped(f"Cannot write to {self._folder.path}: {error.strerror}.") from None
 
     @property
     def is_scattered(self) -> bool:
-        return any(name != self.path.name for name in self._names)
+        return any(name != self._whole for name in self._names)
 
     def fold(self) -> None:
-        self._write(self.path.name, cassette.dump(self.calls.values()))
-        for name in set(self._names) - {self.path.name}:
-            self.path.with_name(name).unlink(missing_ok=True)
-        self._names[:] = [self.path.name]
+        self._write(self._whole, cassette.dump(self.calls.values()))
+        for name in set(self._names) - {self._whole}:
+            (self._folder.path / name).unlink(missing_ok=True)
+        self._names[:] = [self._whole]
 
     def _explain_miss(self, place: str, request: Json, identity: Identity) -> str:
         earlier = [
@@ -96,24 +117,18 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._listings: dict[str, tuple[Path, dict[str, list[str]]]] = {}
+        self._folders: dict[str, _Folder] = {}
 
     def open(self, source: str, task: str) -> Cassette:
-        folder, names = self._listing(source)
-        stem = file_name(task)
-        return Cassette(folder, stem, names[stem])
+        return Cassette(self._folder_of(source), file_name(task))
 
     def has(self, source: str, task: str) -> bool:
-        return bool(self._listing(source)[1].get(file_name(task)))
+        return bool(self._folder_of(source).names.get(file_name(task)))
 
-    def _listing(self, source: str) -> tuple[Path, dict[str, list[str]]]:
-        if source not in self._listings:
-            folder, names = self.folder / file_name(source), defaultdict(list)
-            for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208
-                if name.endswith(".json"):
-                    names[name.removesuffix(".json").partition("+")[0]].append(name)
-            self._listings[source] = folder, names
-        return self._listings[source]
+    def _folder_of(self, source: str) -> _Folder:
+        if source not in self._folders:
+            self._folders[source] = _Folder(self.folder / file_name(source))
+        return self._folders[source]
 
 
 class TaskCassettes:

@@ -22,6 +22,7 @@ from patternbench.trials.trace import Trace
 
 TRACES = "traces.jsonl"
 SUMMARY = "summary.json"
+_BUFFER = 1 << 16
 
 
 class TraceFile(AbstractContextManager["TraceFile"]):
@@ -30,8 +31,9 @@ class TraceFile(AbstractContextManager["TraceFile"]):
     def __init__(self, path: Path | None = None) -> None:
         """With no path, it is a scratch file: nothing is replaced until the run has ended."""
         self._path = path
+        self._size = 0
         try:
-            self._file: IO[bytes] = path.open("rb") if path else TemporaryFile()  # noqa: SIM115
+            self._file: IO[bytes] = path.open("rb") if path else TemporaryFile(buffering=_BUFFER)  # noqa: SIM115
         except OSError as error:
             raise InputError(f"Cannot open {path or 'a scratch file'}: {error.strerror}.") from None
 
@@ -42,9 +44,9 @@ class TraceFile(AbstractContextManager["TraceFile"]):
             return
 
     def append(self, trace: Trace) -> int:
-        offset = self._file.tell()
+        offset = self._size
         try:
-            self._file.write(orjson.dumps(trace, option=orjson.OPT_APPEND_NEWLINE))
+            self._size += self._file.write(orjson.dumps(trace, option=orjson.OPT_APPEND_NEWLINE))
         except OSError as error:
             raise Stopped(f"Cannot write the traces: {error.strerror}.") from None
         return offset

@@ -26,7 +26,7 @@ from patternbench.trials.grading import judge_worker
 from patternbench.trials.play import play
 from patternbench.trials.reference import Reference
 from patternbench.trials.team import Example
-from patternbench.trials.tool_calls import TOOLS_CASSETTE
+from patternbench.trials.tool_runs import TOOLS_CASSETTE
 from patternbench.trials.trace import Trace
 from patternbench.trials.trial import Trial
 from patternbench.trials.worker import Worker

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
@@ -67,8 +68,9 @@ def _as_digits(text: str) -> str:
 
 
 def _value(match: re.Match[str]) -> Fraction:
-    value = Fraction(match["digits"].replace(",", "")) / int(match["divisor"] or 1)
-    return (-value if match["minus"] else value) * _SCALES[match["scale"]]
+    top, bottom = Decimal(match["digits"].replace(",", "")).as_integer_ratio()
+    top *= _SCALES[match["scale"]] * (-1 if match["minus"] else 1)
+    return Fraction(top, bottom * int(match["divisor"] or 1))
 
 
 def only_number(text: str) -> Fraction | None:

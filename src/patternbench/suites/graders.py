@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from patternbench.suites import answers
@@ -31,6 +32,7 @@ def expected_json(expected: Any) -> Any:
         return None
 
 
+@lru_cache(maxsize=4096)
 def expected_number(expected: str) -> Fraction | None:
     """A number alone, or a worked solution that ends in `#### 18`."""
     return answers.only_number(expected.rpartition("####")[2])

@@ -16,6 +16,7 @@ from patternbench.analysis.summary import Summary
 from patternbench.reports import table
 from patternbench.reports.page import charts, diagram
 from patternbench.reports.page.explorer import explorer_data
+from patternbench.reports.page.sweep_charts import sweep_charts
 from patternbench.reports.stored import TraceFile
 from patternbench.text import as_text, plural
 
@@ -72,5 +73,6 @@ def _environment() -> Environment:
         "table": table,
         "charts": charts,
         "diagram": diagram,
+        "sweep_charts": sweep_charts,
     }
     return environment

@@ -1,0 +1,65 @@
+"""`pytest benchmarks -n0`: the code that runs for every call or every trial."""
+
+import json
+
+import numpy as np
+import pytest
+
+from patternbench.analysis.intervals import paired_interval
+from patternbench.analysis.measure import measure
+from patternbench.models import cassette, wire
+from patternbench.models.messages import Message, Request
+from patternbench.models.prices import Meter, Prices
+from patternbench.models.settings import Model
+from patternbench.suites.answers import number_in
+from patternbench.trials.trace import Call, Passage, Span, Trace
+
+MODEL = Model(name="m")
+WORKING = "Six sevens are 42, less 2 is 40, and 2 more make 42 again. " * 10 + "\nAnswer: 42"
+REPLY = json.dumps(
+    {
+        "choices": [{"message": {"content": WORKING}, "finish_reason": "stop"}],
+        "usage": {"prompt_tokens": 900, "completion_tokens": 200},
+    }
+)
+METER = Meter(
+    "m",
+    "m",
+    "http://127.0.0.1",
+    "2026-06-01T00:00:00+00:00",
+    wire.read(200, REPLY, "chat", "m").usage,
+)
+
+
+def test_write_a_request(benchmark):
+    request = Request([Message("user", WORKING), Message("assistant", WORKING)] * 10)
+    assert len(benchmark(wire.write, request, MODEL)["messages"]) == 20
+
+
+def test_read_a_reply(benchmark):
+    assert benchmark(wire.read, 200, REPLY, "chat", "m").text == WORKING
+
+
+@pytest.mark.parametrize("calls", [1, 100])
+def test_load_a_cassette(benchmark, tmp_path, calls):
+    recorded = cassette.Recorded("http://127.0.0.1", WORKING * 5, 200, REPLY, 1.0)
+    (tmp_path / "task.json").write_bytes(cassette.dump([recorded] * calls))
+    assert len(benchmark(cassette.load, tmp_path / "task.json")) == calls
+
+
+def test_find_a_number(benchmark):
+    assert benchmark(number_in, WORKING) == 42
+
+
+def test_measure_a_trace(benchmark):
+    calls = [Span("model", "m", 0, call=Call(METER, ["p"])) for _ in range(10)]
+    trace = Trace(
+        "s", "t", "single", 0, "single", turns=[Span("turn", "single", 0, children=calls)]
+    )
+    trace.passages["p"] = Passage("history", "user", WORKING)
+    assert benchmark(measure, trace, Prices({}, "gpt-4o-mini"), None, 0).calls == 10
+
+
+def test_an_interval_over_many_tasks(benchmark):
+    differences = np.random.default_rng(0).choice([-1.0, 0, 1], 100_000)
+    assert benchmark(paired_interval, differences, 0.01).high < 0.02

@@ -1,0 +1,81 @@
+"""The geometry of a sweep's charts: a line for each pattern, across the knob's values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from patternbench.analysis import units
+from patternbench.analysis.patterns import PatternSummary
+from patternbench.analysis.summary import Summary
+from patternbench.reports.page.charts import BOTTOM, LEFT, RIGHT, TOP, Dot, scale
+
+
+@dataclass(frozen=True)
+class Lines:
+    title: str
+    lines: dict[str, list[Dot]]
+    bands: list[tuple[float, float]]
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+
+
+Reading = tuple[float, float, float]
+"""A value, and the ends of its whisker."""
+
+
+def sweep_charts(summary: Summary) -> list[Lines]:
+    def cost(p: PatternSummary) -> Reading | None:
+        return None if p.cost is None else (p.cost, p.cost, p.cost)
+
+    def latency(p: PatternSummary) -> Reading | None:
+        return (at["p50"], at["p25"], at["p75"]) if (at := p.latency_s) else None
+
+    def quality(p: PatternSummary) -> Reading:
+        return p.quality, p.quality_low, p.quality_high
+
+    unit = summary.suites[0].cost_unit
+    charts = [
+        _lines(summary, "quality", "Quality, with 95% intervals", quality, units.percent),
+        _lines(summary, "latency", "Median latency, and the middle half", latency, units.seconds),
+    ]
+    if all(suite.cost_unit == unit for suite in summary.suites):
+        title = f"{units.UNIT_NAMES[unit].capitalize()} for one task"
+        shown = units.dollars if unit == "cost_usd" else units.amount
+        charts.insert(1, _lines(summary, "cost", title, cost, shown))
+    return [chart for chart in charts if chart.lines]
+
+
+def _lines(
+    summary: Summary,
+    measure: str,
+    title: str,
+    read: Callable[[PatternSummary], Reading | None],
+    shown: Callable[[float], str],
+) -> Lines:
+    assert summary.sweep
+    values, names = summary.sweep.values, summary.run.suites[0].patterns
+    x = {v: LEFT + (RIGHT - LEFT) * (i + 0.5) / len(values) for i, v in enumerate(values)}
+    readings = [
+        (value, pattern, reading)
+        for value, suite in zip(values, summary.suites, strict=True)
+        for pattern in suite.patterns
+        if (reading := read(pattern))
+    ]
+    heights = scale(reading[2] for *_, reading in readings)
+
+    def y(value: float) -> float:
+        return round(BOTTOM - (BOTTOM - TOP) * heights.percent(value) / 100, 1)
+
+    lines: dict[str, list[Dot]] = {}
+    for value, pattern, (middle, low, high) in readings:
+        rank = names.index(pattern.name) if pattern.name in names else 0
+        nudge = 5 * (rank - (len(names) - 1) / 2)  # Or whiskers would hide each other.
+        dot = Dot(pattern, x[value] + nudge, y(middle), y(high), y(low), shown(middle))
+        lines.setdefault(pattern.name, []).append(dot)
+    spans = [one.between for one in summary.sweep.crossovers if one.measure == measure]
+    return Lines(
+        title,
+        lines,
+        [(x[low], x[high]) for low, high in spans],
+        [(x[value], str(value)) for value in values],
+        [(y(tick), shown(tick)) for tick in heights.ticks],
+    )

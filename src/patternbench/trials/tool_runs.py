@@ -1,0 +1,86 @@
+"""One attempt at a tool: in the world, or outside it and through a cassette."""
+
+import asyncio
+import json
+from contextlib import nullcontext
+from time import perf_counter
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from patternbench.errors import InputError, ToolError, ToolFault, Unfinished
+from patternbench.files import digest
+from patternbench.models.cassette import Recorded
+from patternbench.models.messages import Json
+from patternbench.models.secrets import without_any_secret
+from patternbench.models.store import Save
+from patternbench.suites.tool import Tool
+from patternbench.text import as_text, well_formed
+
+if TYPE_CHECKING:
+    from patternbench.trials.context import Context
+
+TOOLS_CASSETTE = "_tools"
+WORKED, ANSWERED_NO, FAULT = 200, 400, 500
+"""How a call ended, as the status that a cassette gives it."""
+MAX_RESULT_CHARACTERS = 2_000_000
+
+
+async def run_tool(ctx: "Context", tool: Tool, arguments: Json) -> tuple[int, str, float]:
+    """How it ended, its result, and how long it took."""
+    if not tool.outside:
+        return *await _invoke(tool, ctx._branch.world, arguments, None), tool.seconds
+    trial, request = ctx._trial, {"tool": tool.name, "arguments": as_text(arguments)}
+    live = trial.gateway.live
+
+    async def record(save: Save) -> None:
+        assert live
+        live.budget.ensure_running()
+        if tool.prepare:
+            await tool.prepare(live)
+        slots = trial.tool_slots
+        if tool.concurrency and tool.name not in slots:
+            slots[tool.name] = asyncio.Semaphore(tool.concurrency)
+        async with slots.get(tool.name) or nullcontext():
+            started = perf_counter()
+            ending, result = await _invoke(tool, live, arguments, tool.timeout_s)
+            seconds = round(perf_counter() - started, 6)
+        url = f"http://tools.invalid/{quote(tool.name)}"
+        await save(Recorded(url, json.dumps(request), ending, result, seconds))
+
+    # By arguments too, since an outside app may make several calls in any order.
+    place = ctx._next_place(f"{tool.name}-{digest(request['arguments'], 8)}")
+    cassette = trial.gateway.cassettes[TOOLS_CASSETTE]
+    recorded = await cassette.fetch(place, request, record if live else None)
+    return recorded.status, recorded.response, recorded.seconds
+
+
+async def _invoke(
+    tool: Tool, world: object, arguments: Json, timeout: float | None
+) -> tuple[int, str]:
+    try:
+        async with asyncio.timeout(timeout):
+            result = well_formed(as_text(await tool.run(world, arguments)))
+    except (InputError, Unfinished):
+        raise
+    except TimeoutError:
+        return FAULT, "Error: the tool timed out."
+    except (ToolError, ToolFault) as error:
+        return ANSWERED_NO if isinstance(error, ToolError) else FAULT, f"Error: {error}"
+    except Exception as error:
+        problem = well_formed(f"{type(error).__name__}: {error}")
+        if tool.outside:
+            problem = without_any_secret(problem)
+            if _is_outage(tool, error):
+                raise Unfinished(f"The tool {tool.name} is out of reach. {problem}") from None
+        return FAULT, f"Error: {problem}"
+    if len(result) > MAX_RESULT_CHARACTERS:
+        return ANSWERED_NO, f"Error: the result is over {MAX_RESULT_CHARACTERS:,} characters."
+    return WORKED, result
+
+
+def _is_outage(tool: Tool, error: Exception) -> bool:
+    """Recorded, it would count against a pattern for ever. Each HTTP library has its own class."""
+    is_handled = tool.retries or tool.fallback
+    may_have_written = tool.writes and not tool.idempotent
+    kinds = type(getattr(error, "reason", error)).__mro__
+    return not is_handled and not may_have_written and any("Connect" in k.__name__ for k in kinds)
