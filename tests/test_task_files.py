@@ -94,6 +94,20 @@ def test_decimal_commas_are_read(bench):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "cells", "read_as"),
+    [
+        ("t.tsv", ["3,5", "4-"], ["3.5", "-4"]),
+        ("t.csv", ['"1,250.5"', "7"], ["1250.5", "7"]),
+        ("t.csv", ["(1)", "none"], ["(1)", "none"]),
+    ],
+)
+def test_a_spreadsheets_numbers_are_read_in_a_column_of_numbers(bench, name, cells, read_as):
+    mark = "\t" if name == "t.tsv" else ","
+    lines = [f"input{mark}expected", *(f"q{n}{mark}{cell}" for n, cell in enumerate(cells))]
+    assert [expected for _, expected in read(bench, name, "\n".join(lines))] == read_as
+
+
 def test_flags_name_the_columns(bench):
     flags = "--input-column", "Ticket Body", "--expected-column", "category"
     assert read(bench, "t.csv", "ticket_body,answer,category\nhi,x,y", *flags) == [("hi", "y")]
@@ -120,6 +134,7 @@ def test_flags_name_the_columns(bench):
             "id,input,expected\nx,a,1\nx,b,2",
             "line 3: the id 'x' is already used on line 2",
         ),
+        ("t.csv", "input,expected\na,(4)", "may or may not be negative"),
         ("t.csv", "input;expected\na;1.250", "may or may not be thousands"),
         ("t.csv", "input,expected\ncafé,1".encode("cp1252"), "line 2: the text is not UTF-8"),
         ("t.jsonl", '{"input": "a", "expected": 1}\n{"input": ', "line 2: not valid JSON"),

@@ -245,4 +245,4 @@ def test_that_many_more_tasks_like_these_do_settle_it(bench, tasks, gains, losse
 
     more = compared(tasks)["to_settle"]["tasks"]
     assert compared(tasks + more)["vs_baseline"]["verdict"] != "undecided"
-    assert compared(tasks + more // 10)["vs_baseline"]["verdict"] == "undecided"
+    assert compared(tasks + more // 4 // tasks * tasks)["vs_baseline"]["verdict"] == "undecided"

@@ -10,7 +10,7 @@ from patternbench.analysis.criteria import Criteria
 from patternbench.analysis.measure import CSV_COLUMNS, Row
 from patternbench.analysis.results import TEXT_COLUMNS, Results, RunInfo, SuiteInfo, trials_table
 from patternbench.errors import InputError
-from patternbench.suites.tables import Table, read_table
+from patternbench.suites.tables import Table, plain_number, read_table
 from patternbench.text import as_text
 
 _TRUTHS = {"true": 1, "yes": 1, "pass": 1, "passed": 1, "false": 0, "no": 0, "fail": 0, "failed": 0}
@@ -93,13 +93,13 @@ def _value(column: str, cell: str, where: str, decimal_comma: bool) -> Any:
 
 
 def _number(text: str, whole: bool, decimal_comma: bool) -> float | None:
-    thousands = "[.']" if decimal_comma else "[,']"
-    if whole and re.fullmatch(rf"[1-9]\d{{0,2}}({thousands}\d{{3}})+", text):
-        text = re.sub(r"\D", "", text)
-    elif decimal_comma or not re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        text = text.replace(",", ".")
+    if decimal_comma and re.fullmatch(r"\d+[.,]\d{3}", text):  # Here the column settles it.
+        text = re.sub("[.,]", "" if whole and "." in text else ".", text)
+        decimal_comma = False
     try:
-        number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        number = float(plain_number(text.removesuffix("%"), decimal_comma)) / (
+            100 if text.endswith("%") else 1
+        )
     except ValueError:
         return None
     return number if math.isfinite(number) else None

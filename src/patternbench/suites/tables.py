@@ -127,7 +127,8 @@ def _delimited(path: Path, wanted: Collection[str]) -> Table:
 
     delimiter = max(",\t;|", key=lambda mark: _find_header(lines(mark, False), wanted)[0])
     table = _under_header(path, list(lines(delimiter, True)), wanted)
-    table.decimal_comma = delimiter == ";"
+    has_one = re.search(r"(^|\t)-?[\d.]{0,20}\d,(\d\d?|\d{4,})(\t|\r?$)", text[:100_000], re.M)
+    table.decimal_comma = delimiter == ";" or (delimiter == "\t" and bool(has_one))
     return table
 
 
@@ -201,3 +202,24 @@ def _under_header(path: Path, lines: list[Line], wanted: Collection[str]) -> Tab
         if row and not repeats_header:
             rows.append((place, row))
     return Table([name for name in header if name], rows)
+
+
+def plain_number(cell: str, decimal_comma: bool) -> str:
+    """A spreadsheet's number as `-1234.5`. Any other text is returned as it is.
+
+    Raises ValueError where it could be two numbers.
+    """
+    if re.fullmatch(r"\([$€£]?\d[\d.,]*\)", cell):
+        raise ValueError(f"'{cell}' may or may not be negative. Write it without brackets.")
+    if decimal_comma and re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", cell):
+        raise ValueError(
+            f"in a file with decimal commas or semicolons, '{cell}' may or may not be thousands. "
+            "Write it with no separator, or with another number of decimals."
+        )
+    number = re.sub(r"^([\d.,]+)-$", r"-\1", cell)
+    forms = [(r"[,' \u00a0\u202f]", "."), *[(r"[.' \u00a0\u202f]", ",")] * decimal_comma]
+    for thousands, point in forms:
+        whole = rf"(\d+|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"
+        if re.fullmatch(rf"-?{whole}([{point}]\d+)?", number):
+            return re.sub(thousands, "", number).replace(point, ".")
+    return cell

@@ -8,7 +8,7 @@ from typing import Any
 from patternbench.errors import InputError
 from patternbench.files import digest
 from patternbench.suites.graders import expected_json
-from patternbench.suites.tables import Table, column_name, read_table
+from patternbench.suites.tables import Table, column_name, plain_number, read_table
 from patternbench.suites.task import MAX_TASK_CHARACTERS, Task
 from patternbench.text import as_text
 
@@ -21,6 +21,7 @@ EXPECTED_NAMES = (
 )
 ID_NAMES = ("id", "task_id")
 MAX_VALUES_OF_A_TAG = 20
+_NUMBER_LIKE = re.compile(r"[(-]?[$€£]?\d[\d.,'\s]*[)-]?")
 
 
 def read_tasks(
@@ -34,6 +35,8 @@ def read_tasks(
     expected = _choose(path, table, free, expected_column, EXPECTED_NAMES, "expected")
     id_column = next((name for name in ID_NAMES if name in table.columns), "")
     tag_columns = _tag_columns(table, {input, expected, id_column})
+
+    _with_plain_numbers(path, table, expected)
 
     tasks = []
     places: dict[str, str] = {}
@@ -50,8 +53,6 @@ def read_tasks(
         if places.setdefault(id, place) != place:
             raise InputError(f"{where}: the id '{id}' is already used on {places[id]}.")
         answer = cells.get(expected)
-        if table.decimal_comma and answer:
-            answer = _with_decimal_point(answer, where)
         nodes = expected_json(cells.get("expected_nodes"))
         nodes = nodes if isinstance(nodes, dict) else {}
         needs_human = as_text(cells.get("needs_human")).lower() in ("true", "yes", "1")
@@ -99,15 +100,17 @@ def _turns(value: Any, column: str, where: str) -> list[str]:
     return turns
 
 
-def _with_decimal_point(cell: str, where: str) -> str:
-    if re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", cell):
-        raise InputError(
-            f"{where}: in a file with semicolons, '{cell}' may or may not be thousands. "
-            "Write it with no separator, or with another number of decimals."
-        )
-    if re.fullmatch(r"-?(\d+,\d+|[1-9]\d{0,2}([. \u00a0\u202f]\d{3})+(,\d+)?)", cell):
-        return re.sub(r"[.\s]", "", cell).replace(",", ".")
-    return cell
+def _with_plain_numbers(path: Path, table: Table, column: str) -> None:
+    """Only in a column of numbers: elsewhere `1,2` or `(3)` is text, and stays as it is."""
+    cells = [row[column] for _, row in table.rows if row.get(column) not in (None, "")]
+    if not all(isinstance(cell, str) and _NUMBER_LIKE.fullmatch(cell) for cell in cells):
+        return
+    for place, row in table.rows:
+        try:
+            if cell := row.get(column):
+                row[column] = plain_number(cell, table.decimal_comma)
+        except ValueError as error:
+            raise InputError(f"{path}, {place}: {error}") from None
 
 
 def _tag_columns(table: Table, taken: set[str]) -> list[str]:
