@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import openpyxl
 from server import calls_since_last_asked, endpoint
 from timing import PATTERNBENCH, compile_bytecode, timed, write_tasks
 
@@ -73,6 +72,8 @@ def shapes(url, scratch):
 
 
 def files(scratch):
+    import openpyxl  # Late, because a child's peak memory starts from its parent's.
+
     folder = write_tasks(scratch / "files", 50_000)
     rows = [["id", "input", "expected"]]
     rows += [list(json.loads(line).values()) for line in (folder / "tasks.jsonl").open()]

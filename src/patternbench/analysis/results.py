@@ -85,15 +85,26 @@ class Collector:
             )
 
     def results(self) -> Results:
+        """It empties the collector, so that a large run is not held in memory twice."""
         steps = pd.DataFrame(self._steps, columns=StepRow._fields)
         steps = steps.astype({"tokens": float, "passed": float})
-        return Results(self.info, trials_table(self.rows, self.info), steps, self._provenance)
+        self._steps.clear()
+        trials = trials_table(self.rows, self.info)
+        self.rows.clear()
+        return Results(self.info, trials, steps, self._provenance)
 
 
 def trials_table(rows: Sequence[Row], info: RunInfo) -> pd.DataFrame:
     """In a fixed order, whatever order the trials ended in. The index is the order of `rows`."""
-    table = pd.DataFrame(rows, columns=Row._fields)
-    table = table.astype({c: object if c in TEXT_COLUMNS else float for c in Row._fields})
+    table = pd.DataFrame(
+        {
+            name: pd.Series(
+                [row[i] for row in rows], dtype=object if name in TEXT_COLUMNS else float
+            )
+            for i, name in enumerate(Row._fields)
+        },
+        copy=False,
+    )
     rank = {
         (suite.name, pattern): (suite_rank, pattern_rank)
         for suite_rank, suite in enumerate(info.suites)

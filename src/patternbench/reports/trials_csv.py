@@ -18,8 +18,7 @@ def render_csv(trials: pd.DataFrame) -> str:
     writer = csv.writer(out)
     writer.writerow(CSV_COLUMNS)
     columns = [
-        map(_text if name in TEXT_COLUMNS else _number, trials[name].tolist())
-        for name in CSV_COLUMNS
+        map(_text if name in TEXT_COLUMNS else _number, trials[name]) for name in CSV_COLUMNS
     ]
     writer.writerows(zip(*columns, strict=True))
     return out.getvalue()
