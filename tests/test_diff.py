@@ -6,7 +6,7 @@ from test_verdict import results
     ("passes", "cost", "flags", "status", "message"),
     [
         (range(100), 1, [], 0, "unchanged within the margin"),
-        (range(95), 1, [], 0, "none is ruled out"),
+        (range(95), 1, [], 0, "cannot rule one out"),
         (range(60), 1, [], 1, "shown to have fallen: −20 points"),
         (range(140), 1.1, [], 0, "shown to have risen"),
         (range(100), 1.2, [], 1, "changed by +20.0%, past the allowed rise of 10%"),

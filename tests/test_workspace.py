@@ -6,7 +6,7 @@ from workbench import LEDGER, PATTERNS
 
 def test_init_writes_a_workspace_that_checks_and_runs(bench, server):
     bench("init")
-    assert "✓ triage: tickets.csv, with inputs from `input`" in bench("check").text
+    assert "✓ triage: tickets.csv, with inputs from 'input'" in bench("check").text
     ran = bench("run", "--record", "--model", "m", "--base-url", server.url, "--limit", 3)
     assert len(ran.rows) == 18
     listed = bench("list").text

@@ -17,7 +17,7 @@ _RULINGS = {
     "better": "Quality is shown to have risen",
     "worse": "Quality is shown to have fallen",
     "equivalent": "Quality is unchanged within the margin",
-    "undecided": "No loss of quality is shown, though none is ruled out",
+    "undecided": "No loss of quality is shown, though the data cannot rule one out",
 }
 
 

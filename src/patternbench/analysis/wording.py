@@ -70,11 +70,14 @@ def _rest(pairing: Pairing, chosen: PatternSummary, rivals: list[PatternSummary]
         return [p for p in rivals if p.vs_baseline and p.vs_baseline.verdict == verdict]
 
     baseline = pairing.baseline
-    if better := with_verdict("better"):
-        names = listing([pattern.name for pattern in better])
-        return [f"Also better than {baseline}: {names}, but not shown to be better value."]
+    also = ""
+    if better := listing([pattern.name for pattern in with_verdict("better")]):
+        also = f"also better than {baseline}, but not shown to be better value: {better}"
     if chosen.break_even and chosen.break_even.pays == "above":
-        return [f"It is {break_even_phrase(chosen.break_even, pairing.cost_unit)}."]
+        worth = break_even_phrase(chosen.break_even, pairing.cost_unit)
+        return [f"It is {'; '.join(filter(None, [worth, also]))}."]
+    if also:
+        return [f"These are {also}."]
     if undecided := with_verdict("undecided"):
         closest = max(undecided, key=lambda p: p.vs_baseline.difference if p.vs_baseline else 0)
         assert closest.vs_baseline

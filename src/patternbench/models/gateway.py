@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -67,6 +68,8 @@ async def going_live(
     from patternbench.models.endpoint import Endpoint
     from patternbench.models.http import Http
 
+    # Cassettes are written on these threads. With many, a slow disk syncs them together.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(32))
     http, services = Http(), Services()
     try:
         endpoints = {

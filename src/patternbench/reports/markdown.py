@@ -2,8 +2,9 @@
 
 import re
 
+from patternbench.analysis.patterns import PatternSummary
 from patternbench.analysis.summary import SuiteSummary, Summary
-from patternbench.analysis.units import percent
+from patternbench.analysis.units import percent, points, times
 from patternbench.analysis.wording import break_even_phrase, settle_phrase
 from patternbench.reports.table import Column, differences, measures
 
@@ -24,6 +25,7 @@ def _blocks(suite: SuiteSummary) -> list[str]:
         unit = suite.cost_unit
         extra = [
             Column("to settle it", [settle_phrase(p, unit) for p in suite.patterns]),
+            Column("against voting", [_against_voting(p) for p in suite.patterns]),
             Column("break-even", [break_even_phrase(p.break_even, unit) for p in suite.patterns]),
         ]
         columns = differences(suite) + [column for column in extra if any(column.cells)]
@@ -36,6 +38,13 @@ def _blocks(suite: SuiteSummary) -> list[str]:
         ]
         blocks += ["Tasks that changed:", "\n".join(lines), "Notes:"]
     return [*blocks, "\n".join(f"- {_text(note)}" for note in (suite.source, *suite.notes))]
+
+
+def _against_voting(pattern: PatternSummary) -> str:
+    if not (found := pattern.vs_vote):
+        return ""
+    ruling = f"{found.comparison.verdict}, {points(found.comparison.difference)} points"
+    return f"{ruling} at {times(found.cost_ratio)} the cost of {found.vote}"
 
 
 def _table(suite: SuiteSummary, columns: list[Column]) -> str:

@@ -57,8 +57,8 @@ def read_tasks(
         nodes = nodes if isinstance(nodes, dict) else {}
         needs_human = as_text(cells.get("needs_human")).lower() in ("true", "yes", "1")
         tasks.append(Task(id, turns, answer, _tags(cells, tag_columns), place, nodes, needs_human))
-    answers = f" and expected answers from `{expected}`" if expected else ""
-    return tasks, f"{path.name}, with inputs from `{input}`{answers}."
+    answers = f" and expected answers from '{expected}'" if expected else ""
+    return tasks, f"{path.name}, with inputs from '{input}'{answers}."
 
 
 def _choose(

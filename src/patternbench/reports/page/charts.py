@@ -1,7 +1,7 @@
 """The geometry of the charts. The templates draw them, so that they follow the page's theme."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from rich.cells import cell_len, set_cell_size
@@ -45,6 +45,15 @@ def difference_scale(suite: SuiteSummary) -> Scale:
     return scale([-suite.margin, suite.margin, *ends])
 
 
+def cost_axis(unit: str | None, largest: float) -> tuple[str, Callable[[float], str]]:
+    """Its name, and its ticks' labels. Fractions of a cent are too long for a tick."""
+    if unit != "cost_usd":
+        return f"{unit} for one task", units.amount
+    if largest >= 0.1:
+        return "US dollars for one task", lambda tick: f"${tick:,g}"
+    return "US dollars for 1,000 tasks", lambda tick: f"${tick * 1000:,g}"
+
+
 def clipped(text: str, cells: int) -> str:
     return text if cell_len(text) <= cells else set_cell_size(text, cells - 1).rstrip() + "…"
 
@@ -66,6 +75,7 @@ class Dot:
 class Scatter:
     dots: list[Dot]
     front: str
+    x_name: str
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
 
@@ -95,10 +105,11 @@ def scatter(suite: SuiteSummary) -> Scatter | None:
     ]
     _place_labels(dots)
     front = sorted((dot.x, dot.y) for dot in dots if dot.pattern.on_pareto_front)
-    label = units.dollars if suite.cost_unit == "cost_usd" else units.amount
+    x_name, label = cost_axis(suite.cost_unit, costs.ticks[-1])
     return Scatter(
         dots,
         " ".join(f"{px},{py}" for px, py in front),
+        x_name,
         [(x(tick), label(tick)) for tick in costs.ticks],
         [(y(share / 4), units.percent(share / 4)) for share in range(5)],
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from patternbench.analysis import units
 from patternbench.analysis.patterns import PatternSummary
 from patternbench.analysis.summary import Summary
-from patternbench.reports.page.charts import BOTTOM, LEFT, RIGHT, TOP, Dot, scale
+from patternbench.reports.page.charts import BOTTOM, LEFT, RIGHT, TOP, Dot, cost_axis, scale
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,9 @@ def sweep_charts(summary: Summary) -> list[Lines]:
         _lines(summary, "latency", "Median latency, and the middle half", latency, units.seconds),
     ]
     if all(suite.cost_unit == unit for suite in summary.suites):
-        title = f"{units.UNIT_NAMES[unit].capitalize()} for one task"
-        shown = units.dollars if unit == "cost_usd" else units.amount
+        largest = max((p.cost or 0 for suite in summary.suites for p in suite.patterns), default=0)
+        name, shown = cost_axis(unit, largest)
+        title = f"Cost, in {name}"
         charts.insert(1, _lines(summary, "cost", title, cost, shown))
     return [chart for chart in charts if chart.lines]
 
