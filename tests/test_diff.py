@@ -37,3 +37,10 @@ def test_runs_with_nothing_in_common_are_refused(bench):
     old = bench.write("old.csv", "task,pattern,success\na,single,1")
     new = bench.write("new.csv", "task,pattern,success\nb,single,1")
     assert "no pattern and task in common" in bench("diff", old, new, status=2).text
+
+
+def test_tasks_that_were_edited_between_the_runs_are_pointed_out(bench):
+    old = bench.record(bench.tasks({"id": "a", "input": "One?", "expected": 42}))
+    new = bench.record(bench.tasks({"id": "a", "input": "Two?", "expected": 42}))
+    assert "was edited: 1" in bench("diff", old.folder, new.folder).text
+    assert "Cannot read gone" in bench("diff", "gone", new.folder, status=2).text

@@ -37,6 +37,7 @@ CASES = {
         ("18", "Answer: 18 dollars\nShe sells 9 eggs at $2.", 1),
         ("18", "Answer: 18 (16 - 3 - 4 = 9 eggs)", 1),
         ("18", "Answer:\n18", 1),
+        ("0.11", "Answer: 11%", 1),
         ("3", "Three.", 1),
         ("1", "No one knows the answer to that.", 0),
         ("9 * 2 = <<9*2=18>>18\n#### 18", "Answer: 18", 1),
@@ -236,3 +237,9 @@ def test_a_pattern_is_not_flattered_by_answers_that_break_the_grader(bench, serv
     assert ran.pattern("chatty")["vs_baseline"]["verdict"] == "undecided"
     old, new = (bench.replay("tasks.jsonl", name, *flags) for name in ("single", "chatty"))
     assert "lacks grades" in bench("diff", old.folder, new.folder, status=1).text
+
+
+def test_one_odd_cell_among_numbers_does_not_fail_the_rest(bench, server):
+    server.script = lambda asked: "Answer: n/a" if asked.user == "N/A" else "Answer: 1001 apples"
+    tasks = [{"id": n, "input": x, "expected": x} for n, x in enumerate(["1,001"] * 3 + ["N/A"])]
+    assert bench.record(bench.tasks(*tasks)).total("success") == 4

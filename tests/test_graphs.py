@@ -154,7 +154,7 @@ def test_a_takeover_passes_only_a_task_that_calls_for_one(bench):
         say("done", "42"),
     ]
     tasks = [
-        {"input": text, "expected": 42, "needs_human": text == "hard"}
+        {"input": text, "expected": None if text == "hard" else 42, "needs_human": text == "hard"}
         for text in ("easy", "hard", "odd")
     ]
     rows = bench.record(bench.tasks(*tasks), graph(bench, nodes, "in>person, person>done")).rows

@@ -314,3 +314,11 @@ def test_a_resumed_conversation_with_a_service_keeps_its_id(bench, other_server)
     bench.record(tasks, "hook")
     first, second = other_server.asked
     assert first.body["user"] == second.body["user"]
+
+
+def test_a_crash_is_not_shown_as_a_mere_low_score(bench):
+    ran = bench.record(bench.tasks(count=2), "single", "--agent", "mine=exit 1")
+    assert (
+        "Failed with no answer: mine 2 app_crash. To see why: patternbench show t0 mine" in ran.text
+    )
+    assert "no metered call" not in ran.text

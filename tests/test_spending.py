@@ -4,6 +4,7 @@ import json
 import resource
 import signal
 import time
+from functools import partial
 
 import pytest
 from loopback import Say, cooperative
@@ -69,7 +70,9 @@ def test_the_estimate_comes_from_what_is_recorded(bench, server):
 def test_a_killed_run_repeats_only_the_calls_in_flight(bench, server, how, after):
     server.script = slowly
     run = bench.tasks(count=12), "single,debate,supervisor", "--concurrency", 4
-    process = bench.start(*bench.recording(*run))
+    # A shell's background job inherits an ignored SIGINT, which a terminal's does not.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = bench.start(*bench.recording(*run), preexec_fn=heed_ctrl_c)
     wait_for_calls(server, process, after)
     process.send_signal(how)
     output = process.communicate()[0]

@@ -198,3 +198,16 @@ def test_an_outage_is_not_recorded_as_the_tools_result(bench, server, suite):
     assert "out of reach" in bench.record(suite("remote"), status=3).text
     bench.write("up", "")
     assert results(bench.record("s")) == ["Up."]
+
+
+def test_a_recording_asks_an_edited_tool_again_and_a_replay_does_not(bench, server, suite):
+    server.script = once("spare")
+    run = bench.recording(suite("spare"))
+    for text, command, result in (
+        ("Old", run, "Old"),
+        ("Newer", ["run", "s"], "Old"),
+        ("Newer", run, "Newer"),
+    ):
+        bench.write("tools.py", TOOLS.replace('"Spare."', repr(text)))
+        assert bench.start(*command).wait() == 0
+        assert f'"output":"{result}"' in (bench.folder / "reports/latest/traces.jsonl").read_text()

@@ -135,3 +135,8 @@ def test_show_prints_a_trials_span_tree(bench, server):
     assert f"4 calls, {server.input_tokens:,} tokens in, {server.output_tokens} out" in shown
     assert "Make the payment." in bench("show", "--run", ran.folder, "--full").text
     assert "Unknown task 'x'" in bench("show", "x", "--run", ran.folder, status=2).text
+
+
+def test_check_finds_one_question_with_two_answers(bench):
+    tasks = bench.write("t.csv", "input,expected\n2 + 2,4\n2 + 2,5")
+    assert "same input and another answer" in bench("check", tasks, status=1).text

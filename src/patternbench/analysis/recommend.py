@@ -47,7 +47,7 @@ class BreakEven:
 
 def break_even(pairing: Pairing, pattern: str, quality: Comparison) -> BreakEven | None:
     extra = pairing.differences(pattern, pairing.baseline, pairing.cost_unit)
-    if extra is None:
+    if extra is None or abs(extra.mean()) < 1e-15:
         return None
     # For a cheaper pattern the same sum runs backwards: savings against tasks lost.
     sign = 1 if extra.mean() >= 0 else -1

@@ -1,5 +1,6 @@
 """A run's figures and verdicts: what summary.json holds, and every report shows."""
 
+import shlex
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -11,9 +12,10 @@ from patternbench.analysis.patterns import PatternSummary, summarise_pattern
 from patternbench.analysis.recommend import recommend
 from patternbench.analysis.results import Provenance, Results, RunInfo, SuiteInfo
 from patternbench.analysis.sweep import Sweep, summarise_sweep
+from patternbench.analysis.why import tally
 from patternbench.analysis.wording import verdict_sentences
 from patternbench.text import listing, plural
-from patternbench.trials.trace import GRADER_ERROR
+from patternbench.trials.trace import COMPLETED, GRADER_ERROR
 
 FORMAT = 1
 
@@ -90,7 +92,10 @@ def _summarise_suite(results: Results, info: SuiteInfo, pairing: Pairing) -> Sui
         source=_source(seen, tasks, max((p.trials // p.tasks for p in patterns), default=1)),
         notes=[
             *_coverage_notes(pairing, info, tasks),
+            *_failure_notes(pairing, traced=results.steps is not None),
             *_cost_notes(pairing, patterns, results.info),
+            *["That one price hides any real gap between the models."]
+            * bool(results.info.price_as and len(seen.models) > 1),
             *info.notes,
             *sorted(seen.remarks),
             *(
@@ -129,6 +134,22 @@ def _coverage_notes(pairing: Pairing, info: SuiteInfo, tasks: int) -> list[str]:
             "Differences and ratios use only the tasks that both ran."
         )
     return notes
+
+
+def _failure_notes(pairing: Pairing, traced: bool) -> list[str]:
+    """A crash must not pass for a wrong answer."""
+    broken = pairing.trials[~pairing.trials["outcome"].isin([COMPLETED, ""])]
+    if broken.empty or not traced:
+        return []
+    counts = [
+        f"{name} " + ", ".join(f"{n:,} {outcome}" for outcome, n in tally(rows["outcome"]).items())
+        for name in pairing.patterns
+        if not (rows := broken[broken["pattern"] == name]).empty
+    ]
+    first = broken.iloc[0]
+    repeat = ["--repeat", f"{first['repeat']:.0f}"] if first["repeat"] else []
+    show = shlex.join(["patternbench", "show", first["task"], first["pattern"], *repeat])
+    return [f"Failed with no answer: {'; '.join(counts)}. To see why: {show}"]
 
 
 def _cost_notes(pairing: Pairing, patterns: list[PatternSummary], run: RunInfo) -> list[str]:

@@ -160,7 +160,7 @@ class _NodeChecker:
             case f.ToolUse() as use:
                 yield from _argument_problems(suite.tools[use.tool], {*use.inputs, *use.arguments})
             case f.Human(action="approval") if not suite.approver:
-                yield "it asks for approval, and the suite has no approver"
+                yield "it asks for approval, and the suite has no `approver` in bench.toml"
             case f.AgentUse(role=role, pattern=pattern):
                 roles = [one.name for one in suite.roles]
                 if bool(role) == bool(pattern):

@@ -59,6 +59,11 @@ class Cassette:
     def path(self) -> Path:
         return self._folder.path / self._whole
 
+    def places(self, prefix: str) -> list[str]:
+        """Those recorded that begin so, the latest first."""
+        found = [call for call in self.calls.values() if call.place.startswith(prefix)]
+        return [call.place for call in sorted(found, key=lambda call: call.time, reverse=True)]
+
     async def fetch(
         self, place: str, request: Json, record: Record | None, identity: Identity | None = None
     ) -> Recorded:

@@ -1,9 +1,11 @@
 """An HTTP endpoint as a tool."""
 
 import re
-from urllib.parse import quote, urlencode
+from dataclasses import replace
+from urllib.parse import quote, urlencode, urlsplit
 
 from patternbench.errors import Stopped, ToolError, ToolFault
+from patternbench.files import digest
 from patternbench.models.faults import is_passing
 from patternbench.models.gateway import Live
 from patternbench.models.messages import Json
@@ -50,7 +52,8 @@ def http_tool(name: str, settings: HttpToolSettings, fallback: Tool | None) -> T
         raise (ToolFault if is_passing(answer.status) else ToolError)(problem)
 
     definition = {"name": name, "description": settings.description, "parameters": parameters}
-    return declared_tool(definition, settings, run, fallback)
+    tool = declared_tool(definition, settings, run, fallback)
+    return replace(tool, version=digest(settings.method + urlsplit(settings.url).path, 8))
 
 
 def _filled(template: str, arguments: Json) -> tuple[str, Json]:

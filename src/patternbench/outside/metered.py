@@ -109,6 +109,7 @@ class _Turn:
         return app.result()
 
     async def end(self, app: "asyncio.Task[str]") -> None:
+        answered = app.done() and not app.cancelled() and not app.exception()
         self._is_over = True
         app.cancel()
         await asyncio.gather(app, *self._in_flight, return_exceptions=True)
@@ -118,7 +119,8 @@ class _Turn:
         trial.trace.metered = trial.timed = any(span.call for span in trial.trace.spans())
         silent = f"{self._agent.name} made no metered call on some tasks. Does it use our URL?"
         trial.trace.remarks = sorted(
-            {*trial.trace.remarks, *self._remarks, silent} - ({silent} if trial.timed else set())
+            {*trial.trace.remarks, *self._remarks, silent}
+            - ({silent} if trial.timed or not answered else set())
         )
 
     def _start(self, work: Callable[[], Coroutine[Any, Any, T]]) -> "asyncio.Task[T]":

@@ -1,5 +1,7 @@
 """`diff`: two runs as one, in which each pattern is a suite with an `old` and a `new`."""
 
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from patternbench.analysis.results import Collector, Results, RunInfo, SuiteInfo
 from patternbench.analysis.results_file import read_rows
 from patternbench.analysis.summary import summarise
 from patternbench.errors import InputError
+from patternbench.files import digest
 from patternbench.models.prices import Prices
 from patternbench.reports.publish import deliver, refuse_to_overwrite_a_run, report_files
 from patternbench.reports.stored import TRACES, TraceFile, read_info
@@ -54,18 +57,8 @@ def publish_diff(
     names = [{keys[index]: name for name, keys in pairs.items()} for index in (0, 1)]
 
     with TraceFile() as scratch:
-        traced = all((side.path / TRACES).exists() for side in sides)
-        if traced:
-            collector, stored = Collector(info), [read_info(side.path) for side in sides]
-            # Two different stand-in prices would show a change in cost that never happened.
-            info.price_as = stored[0].price_as if stored[0].price_as == stored[1].price_as else None
-            for suite, (_, (name, _)) in zip(info.suites, pairs.values(), strict=True):
-                (ran,) = (one for one in stored[1].suites if one.name == name)
-                suite.partial, suite.planned_tasks = ran.partial, ran.planned_tasks
-            for side, renamed, run in zip(sides, names, stored, strict=True):
-                collector.prices = Prices(run.models, info.price_as)
-                _add_traces(collector, scratch, side, renamed, common)
-            results = collector.results()
+        if traced := all((side.path / TRACES).exists() for side in sides):
+            results = _from_traces(info, sides, names, common, scratch)
         else:
             rows = [
                 row._replace(suite=name, pattern=side.label, planned_tasks=None)
@@ -102,16 +95,33 @@ def _pair_up(old: _Side, new: _Side) -> dict[str, tuple[Key, Key]]:
     return pairs
 
 
-def _add_traces(
-    collector: Collector,
-    scratch: TraceFile,
-    side: _Side,
-    renamed: dict[Key, str],
+def _from_traces(
+    info: RunInfo,
+    sides: Sequence[_Side],
+    names: Sequence[dict[Key, str]],
     common: dict[str, set[str]],
-) -> None:
-    with TraceFile(side.path / TRACES) as traces:
-        for trace, _ in traces.scan():
-            name = renamed.get((trace.suite, trace.pattern), "")
-            if trace.task in common.get(name, ()):
-                trace.suite, trace.pattern = name, side.label
-                collector.add(trace, scratch.append(trace))
+    scratch: TraceFile,
+) -> Results:
+    collector, runs = Collector(info), [read_info(side.path) for side in sides]
+    # Two different stand-in prices would show a change in cost that never happened.
+    info.price_as = runs[0].price_as if runs[0].price_as == runs[1].price_as else None
+    wordings: dict[Key, set[str]] = defaultdict(set)
+    for side, renamed, run in zip(sides, names, runs, strict=True):
+        collector.prices = Prices(run.models, info.price_as)
+        with TraceFile(side.path / TRACES) as traces:
+            for trace, _ in traces.scan():
+                name = renamed.get((trace.suite, trace.pattern), "")
+                if trace.task in common.get(name, ()):
+                    asked = (digest(turn.input + trace.expected) for turn in trace.turns[:1])
+                    wordings[name, trace.task].update(asked)
+                    trace.suite, trace.pattern = name, side.label
+                    collector.add(trace, scratch.append(trace))
+
+    edited = Counter(name for (name, _), found in wordings.items() if len(found) > 1)
+    new_suites = {suite.name: suite for suite in runs[1].suites}
+    for suite, (ran_as, _) in zip(info.suites, names[1], strict=True):
+        ran = new_suites.get(ran_as, suite)
+        suite.partial, suite.planned_tasks = ran.partial, ran.planned_tasks
+        if count := edited[suite.name]:
+            suite.notes.append(f"Tasks whose input or expected answer was edited: {count:,}.")
+    return collector.results()

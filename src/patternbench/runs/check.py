@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 from patternbench.errors import Failure, InputError, ReplayMiss
 from patternbench.graphs.format import is_graph_file, read_graph
@@ -32,6 +33,7 @@ def check_workspace(targets: Sequence[str], suite: str | None, flags: Flags) -> 
     for name in targets:
         if name not in workspace.suite_names and not Path(name).exists():
             raise InputError(unknown("suite or file", name, workspace.suite_names))
+    suite = suite or next((name for name in targets if not is_graph_file(Path(name))), None)
     sound = True
     for name in targets or dict.fromkeys([*workspace.default_suites, *workspace.own_suites]):
         try:
@@ -89,6 +91,10 @@ async def _try_out(plan: Plan) -> tuple[str, list[str]]:
         return f"{', '.join(found)}. A judge cannot be tried without a model.", []
 
     faults: dict[str, list[str]] = defaultdict(list)
+    answers: dict[tuple[str, ...], Any] = {}
+    for task in suite.tasks if suite.world is None else []:
+        if answers.setdefault(tuple(task.turns), task.expected) != task.expected:
+            faults["An earlier task has the same input and another answer."].append(task.id)
     unrecorded = 0
     for task in (*suite.tasks, *suite.examples):
         if fault := await _idle_fault(plan, task):
@@ -103,6 +109,8 @@ async def _try_out(plan: Plan) -> tuple[str, list[str]]:
         result += f" The reference solution needs an outside tool on {plural(unrecorded, 'task')}."
     elif suite.reference:
         result += " The reference solution passes all."
+    if suite.answer_format:
+        result += f"\n  Agents are told: {shorten(suite.answer_format, 600)}"
     return result, [
         f"{fault} ({plural(len(ids), 'task')}: {shorten(', '.join(ids), 60)})"
         for fault, ids in faults.items()

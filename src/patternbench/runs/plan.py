@@ -117,7 +117,9 @@ class Plan:
         position = self._positions.get(task.id, 0)
         trace = Trace(self.named.title, task.id, pattern, repeat, family, position)
         limits = self.workspace.config.limits
-        return Trial(self.named.suite, task, trace, gateway, limits, self.tool_slots)
+        return Trial(
+            self.named.suite, task, trace, gateway, limits, self.tool_slots, self.flags.record
+        )
 
     def info(self) -> SuiteInfo:
         suite, settings = self.named.suite, self.settings
@@ -224,5 +226,5 @@ def _cassette_folder(
         return own
     has_own = (own / file_name(model)).is_dir() if model else bool(_recordings(own, named))
     bundled = BUNDLED / "cassettes" / file_name(named.name)
-    has_bundled = (bundled / file_name(model or "")).is_dir() or not model
+    has_bundled = (bundled / file_name(model)).is_dir() if model else _recordings(bundled, named)
     return bundled if has_bundled and not has_own else own

@@ -13,6 +13,7 @@ from patternbench.suites.task import Task
 from patternbench.text import as_text
 
 NAMES = ("exact", "contains", "regex", "number", "choice", "json", "judge")
+MIXED = "number or exact"
 
 
 def accepted(expected: Any) -> list[str]:
@@ -61,8 +62,18 @@ def _number(expected: str, reply: str) -> bool:
     wanted, given = expected_number(expected), answers.number_in(reply)
     if wanted is None or given is None:
         return False
+    if given / 100 == wanted and "%" in answers.final_answer(reply):
+        return True  # A spreadsheet stores 11% as 0.11.
     # Whole numbers are exact. Others allow for a spreadsheet's binary fractions.
     return given == wanted or (wanted.denominator > 1 and abs(given / wanted - 1) < 1e-9)
+
+
+def is_quantity(expected: str) -> bool:
+    return not re.match(r"0\d", expected) and expected_number(expected) is not None
+
+
+def _number_or_exact(expected: str, reply: str) -> bool:
+    return (_number if is_quantity(expected) else _exact)(expected, reply)
 
 
 def _same_json(expected: Any, given: Any) -> bool:
@@ -78,7 +89,7 @@ def _json(attempt: Attempt) -> dict[str, bool]:
     expected = expected_json(attempt.task.expected)
     given = answers.json_in(attempt.answer, type(expected))
     if not (expected and isinstance(given, dict)):
-        return {"json": _same_json(expected, given)}
+        return {"json": given is not None and _same_json(expected, given)}
     # Null is the same as absent: agents are told every key that any task uses.
     keys = [key for key in expected | given if key in expected or given[key] is not None]
     return {key: _same_json(expected.get(key), given.get(key)) for key in keys}
@@ -100,7 +111,13 @@ def _choice(tasks: Sequence[Task]) -> Callable[[str, str], bool]:
     return lambda expected, reply: answers.label_in(reply, labels) == answers.label_form(expected)
 
 
-_MATCHERS = {"exact": _exact, "contains": _contains, "regex": _regex, "number": _number}
+_MATCHERS = {
+    MIXED: _number_or_exact,
+    "exact": _exact,
+    "contains": _contains,
+    "regex": _regex,
+    "number": _number,
+}
 
 
 def unfit(name: str, expected: Any) -> str | None:

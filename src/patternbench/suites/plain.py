@@ -27,6 +27,7 @@ DEFAULT_TEAM = (
 )
 MAX_LABELS = 100
 MAX_NUMERIC_LABELS = 10
+MOSTLY = 0.75
 MAX_WORDS_OF_A_SHORT_ANSWER = 8
 
 
@@ -44,14 +45,17 @@ class Shape:
 def shape_of(tasks: Sequence[Task]) -> Shape:
     ending = "End your reply with a line of the form `Answer: {}`."
     values = [one for task in tasks for one in graders.accepted(task.expected)]
-    objects = [graders.expected_json(task.expected) for task in tasks]
-    if all(isinstance(one, dict) for one in objects):
+    objects = [graders.expected_json(task.expected) for task in tasks if not task.needs_human]
+    if objects and all(isinstance(one, dict) for one in objects):
         keys = ", ".join(sorted({key for one in objects for key in one}))
         told = f"End your reply with one JSON object, using these keys: {keys}."
         if len({frozenset(one) for one in objects}) > 1:
             told += " Use null for one that does not apply."
         return Shape("json", "are JSON objects", told, _json_key)
-    if values and all(_is_quantity(value) for value in values):
+    numbers = sum(map(graders.is_quantity, values))
+    if MOSTLY * len(values) <= numbers < len(values) and all(map(_is_short, values)):
+        return Shape(graders.MIXED, "are mostly numbers", ending.format("<the answer alone>"))
+    if values and numbers == len(values):
         told, classes = ending.format("<number>"), sorted(set(values), key=lambda v: (len(v), v))
         has_labels = 2 <= len(classes) <= min(MAX_NUMERIC_LABELS, len(tasks) / 4)
         if has_labels := has_labels and all(map(str.isdecimal, classes)):
@@ -71,10 +75,6 @@ def shape_of(tasks: Sequence[Task]) -> Shape:
             has_labels=True,
         )
     return Shape("exact", "are short texts", ending.format("<the answer alone>"))
-
-
-def _is_quantity(value: str) -> bool:
-    return not re.match(r"0\d", value) and graders.expected_number(value) is not None
 
 
 def _is_short(value: str) -> bool:
@@ -121,11 +121,14 @@ def plain_suite(
 
 def _check_expected(tasks: Sequence[Task], grader: str, source: str) -> None:
     for task in tasks:
+        if task.needs_human and not task.expected:
+            continue
         place = f"{source}, {task.data or f'task {task.id}'}"
         if not any(one.strip() for one in graders.accepted(task.expected)) and grader != "json":
             raise InputError(
                 f"{place}: no expected answer, so nothing can be checked. "
-                "Fill it in, name its column with --expected-column, or give a judge a rubric."
+                "Fill it in (for a formula, save it from a spreadsheet program), name "
+                "its column with --expected-column, or give a judge a rubric."
             )
         if problem := graders.unfit(grader, task.expected):
             value = shorten(as_text(task.expected), 60)

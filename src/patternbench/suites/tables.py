@@ -40,7 +40,7 @@ def column_name(name: str) -> str:
 def read_table(path: Path, wanted: Collection[str]) -> Table:
     """`wanted` are the column names by which a header is told from a title above it."""
     suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
+    if suffix not in SUFFIXES and path.exists():
         raise InputError(f"{path}: save it as one of {', '.join(SUFFIXES)}.")
     if suffix == ".xlsx":
         table = _workbook(path, wanted)

@@ -12,6 +12,7 @@ from pydantic import ConfigDict, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from patternbench.errors import ToolError, explain_invalid
+from patternbench.files import digest
 from patternbench.models.messages import Json
 
 
@@ -28,6 +29,8 @@ class Tool:
     """Takes the world (or, if outside, the live connections) and the validated arguments."""
     prepare: Callable[[Any], Awaitable[Any]] | None = None
     """Connects, before the clock and the timeout start."""
+    version: str = ""
+    """Changes with the tool's code or address, so that a recording asks a read tool again."""
     annotations: Mapping[str, Any] = field(default_factory=dict)
     seconds: float = 0.0
     approval: bool | Callable[..., bool] = False
@@ -107,10 +110,18 @@ def tool(
             validate=validate,
             run=run,
             annotations=hints,
+            version=_version(function),
             **options,
         )
 
     return wrap
+
+
+def _version(function: Callable[..., Any]) -> str:
+    try:
+        return digest(inspect.getsource(function), 8)
+    except (OSError, TypeError):
+        return ""
 
 
 class _Untitled(GenerateJsonSchema):

@@ -50,7 +50,11 @@ async def run_tool(ctx: "Context", tool: Tool, arguments: Json) -> tuple[int, st
     # By arguments too, since an outside app may make several calls in any order.
     place = ctx._next_place(f"{tool.name}-{digest(request['arguments'], 8)}")
     cassette = trial.gateway.cassettes[TOOLS_CASSETTE]
-    recorded = await cassette.fetch(place, request, record if live else None)
+    current = f"{place}@{'' if tool.writes else tool.version}"  # A write is never sent again.
+    if not trial.recording and not cassette.places(current):
+        # A replay never calls the tool, so it takes the last version that was recorded.
+        current = next(iter(cassette.places(f"{place}@")), current)
+    recorded = await cassette.fetch(current, request, record if live else None)
     return recorded.status, recorded.response, recorded.seconds
 
 

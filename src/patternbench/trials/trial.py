@@ -33,6 +33,7 @@ class Trial:
     limits: Limits
     tool_slots: dict[str, asyncio.Semaphore]
     """Shared by the run's trials."""
+    recording: bool
     timed: bool = True
     history: list[Exchange] = field(default_factory=list)
     drafts: list[tuple[Span, Attempt | None]] = field(default_factory=list)
