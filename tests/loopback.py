@@ -74,7 +74,7 @@ class Raw:
 DROP = object()
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     return Say(calls=[(name, arguments)])
 
 

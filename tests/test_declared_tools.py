@@ -1,6 +1,10 @@
 """Tools declared in bench.toml, against a real HTTP server and a real MCP server process."""
 
+import os
+import socket
+import subprocess
 import sys
+import time
 
 import pytest
 from loopback import Raw, Say, call, in_turn
@@ -34,7 +38,8 @@ def erase(title: str) -> str:
     log("erase")
     return "Erased."
 
-server.run()
+port = os.environ.get("PORT")
+server.run("streamable-http", host="127.0.0.1", port=int(port)) if port else server.run()
 """
 
 
@@ -152,3 +157,34 @@ def test_mcp_tools_are_listed_called_and_replayed_without_the_server(bench, serv
     (bench.folder / "notes.py").unlink()
     assert bench.replay("s").csv == ran.csv
     assert "did not start" in bench.record("s", status=2).text
+
+
+def test_an_mcp_server_can_be_reached_by_url(bench, server):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    bench.tasks()
+    bench.write(
+        "bench.toml",
+        f"""
+        suites.s = {{ file = "tasks.jsonl", tools = ["notes.read_note"] }}
+        mcp.notes = {{ url = "http://127.0.0.1:{port}/mcp", tools.read_note.access = "read" }}
+        """,
+    )
+    command = [sys.executable, bench.write("notes.py", MCP_SERVER)]
+    env = os.environ | {"PORT": str(port), "TOKEN": "none"}
+    with subprocess.Popen(
+        command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as notes:
+        try:
+            while notes.poll() is None and not is_listening(port):
+                time.sleep(0.05)
+            server.script = once("read_note", title="a")
+            assert results(bench.record("s")) == ["The note a."]
+            assert server.asked[0].tools == ["read_note"]
+        finally:
+            notes.kill()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -50,7 +50,9 @@ def _explain(error: Exception) -> NoReturn:
 
     if isinstance(error, ValidationError):  # From a flag: files are checked where they are read.
         error = InputError("--" + explain_invalid(error).replace("_", "-"))
-    if not isinstance(error, InputError | Unfinished | OSError):
+    if isinstance(error, OSError):  # Such as a full disk, at whatever write it was met.
+        error = Unfinished(f"{error}. What was recorded is kept. The same command goes on.")
+    if not isinstance(error, InputError | Unfinished):
         raise error
     status, label = (2, "Error") if isinstance(error, InputError) else (3, "Unfinished")
     print(printable(f"{label}: {error}"), file=sys.stderr)

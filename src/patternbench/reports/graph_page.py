@@ -40,7 +40,7 @@ def show_graph(path: Path, out: Path) -> None:
     )
     name = f"{file_name(graph.graph_id)}-graph.html"
     page = render("graph.html", graph=graph, drawing=drawing, described=described)
-    write_folder(out, {name: page}, None)
+    write_folder(out, {name: page.encode()}, None)
     console.print(plain(f"\nDrawing: {out / name}"), soft_wrap=True)
 
 

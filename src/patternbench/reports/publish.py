@@ -34,15 +34,15 @@ def publish(
         refuse_to_overwrite_a_run(out)
     files = report_files(summary, results, traces, text)
     if whole:
-        files["trials.csv"] = render_csv(results.trials)
+        files["trials.csv"] = render_csv(results.trials).encode()
     deliver(summary, files, traces if whole else None, out)
 
 
 def report_files(
     summary: Summary, results: Results, traces: TraceFile | None, text: bool = True
-) -> dict[str, str]:
+) -> dict[str, bytes]:
     return {
-        "report.md": render_markdown(summary),
+        "report.md": render_markdown(summary).encode(),
         "report.html": render_page(summary, results, traces, text),
         SUMMARY: summary_json(summary),
     }
@@ -55,7 +55,7 @@ def refuse_to_overwrite_a_run(out: Path) -> None:
 
 def deliver(
     summary: Summary,
-    files: Mapping[str, str],
+    files: Mapping[str, bytes],
     traces: TraceFile | None,
     out: Path,
     show: Callable[[Summary, Console], None] = print_summary,

@@ -90,12 +90,12 @@ def _check_format(path: Path | None, found: object, known: int) -> None:
         raise InputError(f"{path} has format {found}, not {known}. Upgrade patternbench.")
 
 
-def summary_json(found: summary.Summary) -> str:
+def summary_json(found: summary.Summary) -> bytes:
     def settings(value: BaseModel) -> Json:
         return value.model_dump(exclude_defaults=True)
 
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-    return orjson.dumps(found, default=settings, option=options).decode()
+    return orjson.dumps(found, default=settings, option=options)
 
 
 def read_info(folder: Path) -> RunInfo:
@@ -131,14 +131,14 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"Cannot write to {folder}: permission denied.")
 
 
-def write_folder(folder: Path, texts: Mapping[str, str], stored: TraceFile | None) -> None:
+def write_folder(folder: Path, files: Mapping[str, bytes], stored: TraceFile | None) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if stored:
             with replacing(folder / TRACES) as file:
                 stored.copy_to(file)
-        for name, text in texts.items():
+        for name, data in files.items():
             with replacing(folder / name) as file:
-                file.write(text.encode())
+                file.write(data)
     except OSError as error:
         raise Stopped(f"Cannot write to {folder}: {error.strerror}.") from None

@@ -23,14 +23,15 @@ from patternbench.text import as_text, plural
 _TEMPLATES = Path(__file__).with_name("templates")
 _COLOURS = ("single", "vote", "pipeline", "supervisor", "debate", "handoff", "workflow")
 _SPARE_COLOURS = 5
+_DATA_GOES_AFTER = b'<script type="application/json" id="data">'
 
 
-def render_page(summary: Summary, results: Results, traces: TraceFile | None, text: bool) -> str:
+def render_page(summary: Summary, results: Results, traces: TraceFile | None, text: bool) -> bytes:
     script = (_TEMPLATES / "page.js").read_text("utf-8")
     colours = _colours([pattern.name for suite in summary.suites for pattern in suite.patterns])
     explorer = explorer_data(summary, results, traces, colours, text)
     hosted = summary.run.price_as or any(p.cost_usd for s in summary.suites for p in s.patterns)
-    return render(
+    page = render(
         "page.html",
         summary=summary,
         run=summary.run,
@@ -41,6 +42,8 @@ def render_page(summary: Summary, results: Results, traces: TraceFile | None, te
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+    # Put in as bytes: through the template, megabytes of it would be copied as wide text.
+    return page.encode().replace(_DATA_GOES_AFTER, _DATA_GOES_AFTER + explorer.json, 1)
 
 
 def _colours(names: Sequence[str]) -> dict[str, int]:

@@ -59,7 +59,7 @@ class _Task:
 
 @dataclass(frozen=True)
 class Explorer:
-    json: str
+    json: bytes
     tasks: int
     without_details: int
 
@@ -94,17 +94,16 @@ def explorer_data(
             break
         task.entry.append(details)
     data = {"texts": list(texts.numbers), "suites": suites}
-    return Explorer(_embedded(data).decode(), len(tasks), left_out)
+    return Explorer(_embedded(data), len(tasks), left_out)
 
 
 def _grid(suite: SuiteSummary, results: Results, texts: _Texts) -> list[_Task]:
-    trials = results.trials[results.trials["suite"] == suite.name]
+    columns = [*_GRID_COLUMNS, suite.metric]
+    trials = results.trials.loc[results.trials["suite"] == suite.name, columns]
     names = next(info.patterns for info in results.info.suites if info.name == suite.name)
     numbers = {name: number for number, name in enumerate(names)}
     ordered = trials.iloc[trials["task"].factorize()[0].argsort(kind="stable")]
-    rows = zip(
-        *(ordered[column].tolist() for column in (*_GRID_COLUMNS, suite.metric)), strict=True
-    )
+    rows = zip(*(ordered[column] for column in columns), strict=True)
     tasks = []
     for id, group in groupby(rows, key=lambda row: row[0]):
         cells, sources, tags = [], [], ""
