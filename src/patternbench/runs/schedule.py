@@ -96,7 +96,8 @@ class Schedule:
             if not self.allow_misses:
                 raise ReplayMiss(
                     f"'{contender.name}' cannot be replayed on task {trial.task.id} of "
-                    f"'{self.plan.named.name}'. {miss}\nAdd --record to make the missing calls."
+                    f"'{self.plan.named.name}'. {miss}\nAdd --record to make the missing calls. "
+                    "With no other flag, a replay runs just what is recorded."
                 ) from None
             return _unfinished(trial.trace, "Not recorded.")
         except Unfinished as problem:
