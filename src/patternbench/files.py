@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from patternbench.errors import InputError
+from patternbench.errors import InputError, Stopped
 
 MAX_FILE_BYTES = 200_000_000
 
@@ -32,6 +32,15 @@ def read_text(path: Path) -> str:
         raise InputError(
             f'{path}, line {line}: the text is not UTF-8. Save it as UTF-8 ("CSV UTF-8" in Excel).'
         ) from None
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """A full disk or a refused write stops the run, with the folder's name."""
+    try:
+        yield
+    except OSError as error:
+        raise Stopped(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
 @contextmanager

@@ -191,6 +191,11 @@ def sources_of(node: Node) -> dict[str, list[str]]:
     return {name: [one] if isinstance(one, str) else one for name, one in inputs.items()}
 
 
+def parts_of(source: str) -> list[str]:
+    """The node's id, then the fields read from its output."""
+    return source.rstrip("?").split(".")
+
+
 def branches_of(node: Node) -> list[str]:
     """The values of `on` that this node chooses among. With none, it takes its plain edge."""
     match node:

@@ -20,8 +20,9 @@ def graph_problems(
 ) -> list[str]:
     nodes = {node.id: node for node in graph.nodes}
     problems = list(_wiring(graph, nodes))
+    arriving = _links(graph.edges, backwards=True)
     for node in graph.nodes:
-        upstream = _reach(_links(graph.edges, backwards=True), [node.id])
+        upstream = _reach(arriving, [node.id])
         checker = _NodeChecker(graph, nodes, node, upstream)
         found = [*checker.edges(), *checker.inputs(), *checker.code(folder)]
         found += checker.names(suite, patterns)
@@ -119,14 +120,14 @@ class _NodeChecker:
     def inputs(self) -> Iterator[str]:
         for name, sources in f.sources_of(self.node).items():
             for source in sources:
-                id, *fields = source.rstrip("?").split(".")
+                id, *fields = f.parts_of(source)
                 if id not in self.upstream or id not in self.nodes:
                     yield f"input '{name}' reads {source}, but no node '{id}' is upstream"
                 elif not self._provides(source, ()):
                     yield f"input '{name}' reads {source}, but '{id}' gives no {'.'.join(fields)}"
 
     def _provides(self, source: str, more: Read) -> bool:
-        id, *fields = source.rstrip("?").split(".")
+        id, *fields = f.parts_of(source)
         if fields == ["error"] and any(
             e.on in ("error", "refused") for e in self.graph.leaving(id)
         ):

@@ -38,7 +38,7 @@ class _Walk:
     def read(self, name: str, sources: list[str]) -> Any:
         for id in reversed(self.outputs):
             for source in sources:
-                first, *fields = source.rstrip("?").split(".")
+                first, *fields = f.parts_of(source)
                 if first == id and (value := _at(self.outputs[id], fields)) is not _MISSING:
                     return value
         if any(source.endswith("?") for source in sources):

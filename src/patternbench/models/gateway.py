@@ -114,6 +114,6 @@ def _complete(recorded: Recorded, model: Model, body: Json, api: Api) -> Complet
         raise InputError(f"The recording of {recorded.place} for '{model.name}' is not a reply.")
     # An outside app may ask the endpoint for another model, which has another price.
     asked = str(body.get("model"))
-    name = model.name if asked == (model.id or model.name) else asked
+    name = model.name if asked == model.sent_name else asked
     meter = Meter(name, reply.served_by, recorded.url, recorded.time, reply.usage)
     return Completion(reply, recorded, meter)

@@ -58,6 +58,11 @@ class Model(Settings):
     timeout_s: PositiveFloat = 300
 
     @property
+    def sent_name(self) -> str:
+        """What a request calls this model."""
+        return self.id or self.name
+
+    @property
     def url(self) -> str:
         return self.base_url or default_url()
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import orjson
 
-from patternbench.errors import ReplayMiss, Stopped
-from patternbench.files import digest, file_name, replacing
+from patternbench.errors import ReplayMiss
+from patternbench.files import digest, file_name, replacing, writing_to
 from patternbench.models import cassette
 from patternbench.models.cassette import Recorded
 from patternbench.models.difference import nearest_difference
@@ -25,6 +25,10 @@ Record = Callable[[Save], Awaitable[object]]
 """Makes a call for real and hands it to `Save`."""
 Identity = Callable[[Json], Json]
 """Takes out of a request what differs from run to run."""
+
+
+def request_hash(request: Json) -> str:
+    return digest(orjson.dumps(request, option=orjson.OPT_SORT_KEYS))
 
 
 class _Folder:
@@ -68,7 +72,7 @@ class Cassette:
         self, place: str, request: Json, record: Record | None, identity: Identity | None = None
     ) -> Recorded:
         request = identity(request) if identity else request
-        key = place, digest(orjson.dumps(request, option=orjson.OPT_SORT_KEYS))
+        key = place, request_hash(request)
         if key not in self.calls:
             if not record:
                 raise ReplayMiss(self._explain_miss(place, request, identity or dict))
@@ -86,14 +90,12 @@ class Cassette:
         self.calls[key] = call
 
     def _write(self, name: str, data: bytes) -> None:
-        try:
+        with writing_to(self._folder.path):
             if not self._folder.is_made:
                 self._folder.path.mkdir(parents=True, exist_ok=True)
                 self._folder.is_made = True
             with replacing(self._folder.path / name) as file:
                 file.write(data)
-        except OSError as error:
-            raise Stopped(f"Cannot write to {self._folder.path}: {error.strerror}.") from None
 
     @property
     def is_scattered(self) -> bool:

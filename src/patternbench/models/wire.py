@@ -20,7 +20,7 @@ def write(request: Request, model: Model) -> Json:
         body["temperature"] = temperature
     if model.top_p is not None:
         body["top_p"] = model.top_p
-    return {"model": model.id or model.name} | body | model.extra_body
+    return {"model": model.sent_name} | body | model.extra_body
 
 
 def read(status: int, text: str, api: Api, model_name: str) -> Reply | None:

@@ -7,13 +7,11 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, TypeVar
 
-import orjson
-
 from patternbench.errors import Failure, Unfinished
-from patternbench.files import digest
 from patternbench.models.cassette import Recorded
 from patternbench.models.messages import Json, Request, ToolCall
 from patternbench.models.settings import Api, Model
+from patternbench.models.store import request_hash
 from patternbench.outside import app_requests
 from patternbench.outside.attribution import agent_name, by_agent
 from patternbench.outside.meter import Refused, metering_endpoint
@@ -61,7 +59,7 @@ class MeteredAgent:
         turn = _Turn(self, ctx)
         history = [(past.input, past.output) for past in ctx.history]
         async with metering_endpoint(turn.call_model) as (base_url, token):
-            model = self.model.id or self.model.name
+            model = self.model.sent_name
             access = Access(input, history, base_url, token, model, turn.call_tool)
             app = asyncio.create_task(self.launch(access))
             try:
@@ -157,7 +155,7 @@ class _Turn:
             request = app_requests.as_request(same)
         except (AttributeError, TypeError):
             raise Refused("The request does not have the shape that this API asks for.") from None
-        key = digest(orjson.dumps(same, option=orjson.OPT_SORT_KEYS))
+        key = request_hash(same)
         # The app's SDK tired of our queue or our back-off. It is still the same call.
         if not (is_retry and key in self._latest):
             self._latest[key] = self._start(lambda: self._call(key, body, api, request))
@@ -195,7 +193,7 @@ class _Turn:
 
     def _flag_differences(self, body: Json) -> None:
         baseline = self._agent.baseline
-        pairs = {"model": (body.get("model"), baseline.id or baseline.name)}
+        pairs = {"model": (body.get("model"), baseline.sent_name)}
         for name, spellings in _SAMPLING.items():
             own = next((body[key] for key in spellings if body.get(key) is not None), None)
             pairs[name] = own, getattr(baseline, name)

@@ -31,7 +31,7 @@ class _Entry(NamedTuple):
 def find_trace(
     run: Path, suite: str | None, task: str | None, pattern: str | None, repeat: int
 ) -> Trace:
-    order = {(s.name, name): None for s in read_info(run).suites for name in s.patterns}
+    order = [(s.name, name) for s in read_info(run).suites for name in s.patterns]
     ranks = {key: rank for rank, key in enumerate(order)}
     with TraceFile(run / TRACES) as traces:
         found = [

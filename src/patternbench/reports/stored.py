@@ -15,7 +15,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from patternbench.analysis import summary
 from patternbench.analysis.results import Collector, RunInfo
 from patternbench.errors import InputError, Stopped, explain_invalid
-from patternbench.files import read_bytes, replacing
+from patternbench.files import read_bytes, replacing, writing_to
 from patternbench.models.messages import Json
 from patternbench.trials import trace as traces
 from patternbench.trials.trace import Trace
@@ -132,7 +132,7 @@ def check_writable(folder: Path) -> None:
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes], stored: TraceFile | None) -> None:
-    try:
+    with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         if stored:
             with replacing(folder / TRACES) as file:
@@ -140,5 +140,3 @@ def write_folder(folder: Path, files: Mapping[str, bytes], stored: TraceFile | N
         for name, data in files.items():
             with replacing(folder / name) as file:
                 file.write(data)
-    except OSError as error:
-        raise Stopped(f"Cannot write to {folder}: {error.strerror}.") from None

@@ -10,7 +10,7 @@ from typing import Any
 from patternbench.errors import Failure, InputError, ReplayMiss
 from patternbench.graphs.format import is_graph_file, read_graph
 from patternbench.runs.config import Flags
-from patternbench.runs.contenders import pattern_names
+from patternbench.runs.contenders import WORKFLOW, pattern_names
 from patternbench.runs.plan import Plan, make_plan
 from patternbench.runs.suite_source import load_suite
 from patternbench.runs.workspace import Workspace
@@ -76,7 +76,7 @@ def _examine_graph(
 def _examine_suite(workspace: Workspace, name: str, flags: Flags) -> tuple[str, list[str]]:
     named, config = load_suite(workspace, name, flags), workspace.config
     patterns = [*workspace.pattern_files, *config.patterns, *config.run.patterns]
-    patterns += ["workflow"] * bool(named.workflow)
+    patterns += [WORKFLOW] if named.workflow else []
     patterns += [name for name, agent in config.agents.items() if agent.function]
     given = {"model": "none", "patterns": patterns}
     return asyncio.run(_try_out(make_plan(workspace, named, given, config.verdict, flags)))
@@ -84,11 +84,10 @@ def _examine_suite(workspace: Workspace, name: str, flags: Flags) -> tuple[str, 
 
 async def _try_out(plan: Plan) -> tuple[str, list[str]]:
     suite = plan.named.suite
-    found = [plural(len(suite.tasks), "task"), plural(len(plan.outline), "pattern")]
-    found.append(f"graded by {suite.grading}")
-    found[0] = f"{suite.description} {found[0]}".lstrip()
+    sizes = f"{plural(len(suite.tasks), 'task')}, {plural(len(plan.outline), 'pattern')}"
+    found = f"{suite.description} {sizes}, graded by {suite.grading}.".lstrip()
     if isinstance(suite.grader, Judge):
-        return f"{', '.join(found)}. A judge cannot be tried without a model.", []
+        return f"{found} A judge cannot be tried without a model.", []
 
     faults: dict[str, list[str]] = defaultdict(list)
     answers: dict[tuple[str, ...], Any] = {}
@@ -104,7 +103,7 @@ async def _try_out(plan: Plan) -> tuple[str, list[str]]:
                 faults[fault].append(task.id)
         except ReplayMiss:
             unrecorded += 1
-    result = f"{', '.join(found)}. An agent that does nothing passes none."
+    result = f"{found} An agent that does nothing passes none."
     if unrecorded:
         result += f" The reference solution needs an outside tool on {plural(unrecorded, 'task')}."
     elif suite.reference:
@@ -137,6 +136,5 @@ async def _reference_fault(plan: Plan, task: Task) -> str | None:
     if trace.success is not False:  # The grader's own faults are found above.
         return None
     failed = ", ".join(name for name, passed in trace.checks.items() if not passed)
-    return (
-        f"The reference solution fails{': ' * bool(trace.error or failed)}{trace.error or failed}."
-    )
+    cause = trace.error or failed
+    return f"The reference solution fails: {cause}." if cause else "The reference solution fails."

@@ -15,7 +15,7 @@ from patternbench.models.settings import Model
 from patternbench.models.store import Store, TaskCassettes
 from patternbench.outside.service import SERVICES_CASSETTE
 from patternbench.runs.config import Flags, RunSettings
-from patternbench.runs.contenders import Builder, Contender, pattern_names
+from patternbench.runs.contenders import WORKFLOW, Builder, Contender, pattern_names
 from patternbench.runs.recordings import Recording, best_recording, read_recordings
 from patternbench.runs.suite_source import NamedSuite, load_suite
 from patternbench.runs.sweep import sweep_points
@@ -53,7 +53,7 @@ class Plan:
 
     @cached_property
     def patterns(self) -> list[str]:
-        workflow = ["workflow"] if self.named.workflow else []
+        workflow = [WORKFLOW] if self.named.workflow else []
         default = [*STANDARD_PATTERNS, *workflow, *self.workspace.config.agents]
         return list(dict.fromkeys([*(self.settings.patterns or default), *self.flags.agents]))
 
@@ -224,7 +224,9 @@ def _cassette_folder(
     own = (flags.cassettes or workspace.root / "cassettes") / file_name(named.name)
     if flags.record or flags.cassettes or not named.bundled:
         return own
-    has_own = (own / file_name(model)).is_dir() if model else bool(_recordings(own, named))
+
+    def has_run(folder: Path) -> bool:
+        return (folder / file_name(model)).is_dir() if model else bool(_recordings(folder, named))
+
     bundled = BUNDLED / "cassettes" / file_name(named.name)
-    has_bundled = (bundled / file_name(model)).is_dir() if model else _recordings(bundled, named)
-    return bundled if has_bundled and not has_own else own
+    return bundled if not has_run(own) and has_run(bundled) else own

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import PositiveInt, ValidationError
 
-from patternbench.errors import InputError, Stopped, explain_invalid
-from patternbench.files import read_text, replacing
+from patternbench.errors import InputError, explain_invalid
+from patternbench.files import read_text, replacing, writing_to
 from patternbench.models.settings import Settings
 
 FILE_NAME = "runs.jsonl"
@@ -41,11 +41,8 @@ def read_recordings(folder: Path) -> list[Recording]:
 def note_recording(folder: Path, new: Recording) -> None:
     recordings = [old for old in read_recordings(folder) if old != new] + [new]
     lines = "".join(recording.model_dump_json() + "\n" for recording in recordings)
-    try:
-        with replacing(folder / FILE_NAME) as file:
-            file.write(lines.encode())
-    except OSError as error:
-        raise Stopped(f"Cannot write to {folder}: {error.strerror}.") from None
+    with writing_to(folder), replacing(folder / FILE_NAME) as file:
+        file.write(lines.encode())
 
 
 def best_recording(

@@ -14,8 +14,8 @@ from rich.console import Console
 from patternbench.analysis.pairing import baseline_of
 from patternbench.analysis.results import Collector, RunInfo, has_finished
 from patternbench.analysis.summary import summarise
-from patternbench.errors import InputError, Stopped, Unfinished
-from patternbench.files import remove_drafts
+from patternbench.errors import InputError, Unfinished
+from patternbench.files import remove_drafts, writing_to
 from patternbench.models.budget import Budget
 from patternbench.models.gateway import Live, going_live
 from patternbench.models.messages import Usage
@@ -135,20 +135,23 @@ class _Run:
 @asynccontextmanager
 async def _locked(folders: set[Path], console: Console) -> AsyncIterator[None]:
     """A second recording of a suite waits, and then finds the first one's calls paid for."""
-    from filelock import FileLock
-
     with ExitStack() as held:
         for folder in sorted(folders):
-            for attempt in count():
-                try:
-                    folder.mkdir(parents=True, exist_ok=True)
-                    held.enter_context(FileLock(folder / ".lock", blocking=False))
-                    remove_drafts(folder)
-                    break
-                except TimeoutError:
-                    if not attempt:
-                        console.print(plain(f"Waiting for another recording in {folder}."))
-                    await asyncio.sleep(0.2)
-                except OSError as error:
-                    raise Stopped(f"Cannot write to {folder}: {error.strerror}.") from None
+            with writing_to(folder):
+                await _wait_for_lock(folder, held, console)
+                remove_drafts(folder)
         yield
+
+
+async def _wait_for_lock(folder: Path, held: ExitStack, console: Console) -> None:
+    from filelock import FileLock
+
+    for attempt in count():
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(folder / ".lock", blocking=False))
+            return
+        except TimeoutError:
+            if not attempt:
+                console.print(plain(f"Waiting for another recording in {folder}."))
+            await asyncio.sleep(0.2)

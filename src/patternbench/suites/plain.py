@@ -57,8 +57,9 @@ def shape_of(tasks: Sequence[Task]) -> Shape:
         return Shape(graders.MIXED, "are mostly numbers", ending.format("<the answer alone>"))
     if values and numbers == len(values):
         told, classes = ending.format("<number>"), sorted(set(values), key=lambda v: (len(v), v))
-        has_labels = 2 <= len(classes) <= min(MAX_NUMERIC_LABELS, len(tasks) / 4)
-        if has_labels := has_labels and all(map(str.isdecimal, classes)):
+        are_few = 2 <= len(classes) <= min(MAX_NUMERIC_LABELS, len(tasks) / 4)
+        has_labels = are_few and all(map(str.isdecimal, classes))
+        if has_labels:
             told = f"Choose exactly one of: {', '.join(classes)}. {told}"
         return Shape("number", "are numbers", told, answers.number_in, has_labels)
     if not values or not all(map(_is_short, values)):

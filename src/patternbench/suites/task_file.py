@@ -36,7 +36,7 @@ def read_tasks(
     id_column = next((name for name in ID_NAMES if name in table.columns), "")
     tag_columns = _tag_columns(table, {input, expected, id_column})
 
-    _with_plain_numbers(path, table, expected)
+    _make_numbers_plain(path, table, expected)
 
     tasks = []
     places: dict[str, str] = {}
@@ -100,7 +100,7 @@ def _turns(value: Any, column: str, where: str) -> list[str]:
     return turns
 
 
-def _with_plain_numbers(path: Path, table: Table, column: str) -> None:
+def _make_numbers_plain(path: Path, table: Table, column: str) -> None:
     """Only in a column of numbers: elsewhere `1,2` or `(3)` is text, and stays as it is."""
     cells = [row[column] for _, row in table.rows if row.get(column) not in (None, "")]
     if not all(isinstance(cell, str) and _NUMBER_LIKE.fullmatch(cell) for cell in cells):
