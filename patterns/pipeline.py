@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from patternbench import Agent, Context, Example, StepResult, Team, briefing
+from patternbench import Agent, Context, StepResult, Team, briefing
 
 
 @dataclass
@@ -27,7 +27,4 @@ class Pipeline:
 
 
 def build(team: Team) -> Agent:
-    def brief(example: Example, step: int) -> str:
-        return briefing(example.input, example.notes(before=step))
-
-    return Pipeline([team.member(role, brief) for role in team.roles])
+    return Pipeline([team.member(role) for role in team.roles])

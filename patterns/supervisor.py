@@ -11,6 +11,7 @@ from patternbench import (
     Example,
     Exchange,
     Signal,
+    Step,
     StepResult,
     Team,
     Thread,
@@ -66,14 +67,14 @@ class Supervisor:
 def build(team: Team, rounds: PositiveInt | None = None) -> Agent:
     asks = {role.name: Signal(f"ask_{role.name}", role.description, "task") for role in team.roles}
 
-    def brief(example: Example, step: int) -> str:
-        task = asks[example.steps[step].role].description
-        return briefing(example.input, [*example.notes(before=step), ("lead", task)])
+    def jobs_of(step: Step) -> list[tuple[str, Step]]:
+        return list(step.parts.items()) or [(asks[step.role].description, step)]
 
     def as_delegations(example: Example) -> Exchange:
         actions = [
-            Action(asks[step.role].name, {"task": asks[step.role].description}, step.output)
+            Action(asks[step.role].name, {"task": task}, job.output, alongside=number > 0)
             for step in example.steps
+            for number, (task, job) in enumerate(jobs_of(step))
         ]
         forward = Action(FORWARD, {"worker": example.steps[-1].role}, "Sent.")
         return Exchange(example.input, [*actions, forward], example.output)
@@ -87,7 +88,13 @@ def build(team: Team, rounds: PositiveInt | None = None) -> Agent:
         answers=True,
         coordination=True,
     )
+    shown = [
+        (briefing(example.input, [*example.notes(before=index), ("lead", task)]), job)
+        for example in team.examples
+        for index, step in enumerate(example.steps)
+        for task, job in jobs_of(step)
+    ]
     workers: dict[str, tuple[Signal, Agent]] = {
-        asks[role.name].name: (asks[role.name], team.member(role, brief)) for role in team.roles
+        asks[role.name].name: (asks[role.name], team.member(role, shown)) for role in team.roles
     }
     return Supervisor(lead, workers, rounds or 2 * len(team.roles) + 2)

@@ -65,7 +65,8 @@ def test_the_estimate_comes_from_what_is_recorded(bench, server):
 
 
 @pytest.mark.parametrize(
-    ("how", "after"), [(signal.SIGKILL, 9), (signal.SIGKILL, 70), (signal.SIGINT, 70)]
+    ("how", "after"),
+    [(signal.SIGKILL, 9), (signal.SIGKILL, 70), (signal.SIGINT, 70), (signal.SIGTERM, 70)],
 )
 def test_a_killed_run_repeats_only_the_calls_in_flight(bench, server, how, after):
     server.script = slowly
@@ -77,7 +78,7 @@ def test_a_killed_run_repeats_only_the_calls_in_flight(bench, server, how, after
     process.send_signal(how)
     output = process.communicate()[0]
     assert all(json.loads(path.read_bytes())["interactions"] for path in bench.cassettes())
-    if how == signal.SIGINT:
+    if how != signal.SIGKILL:
         assert process.returncode == 130 and "Traceback" not in output and "Partial:" in output
         assert json.loads((bench.folder / "reports/latest/summary.json").read_text())["suites"][0][
             "partial"

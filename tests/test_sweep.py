@@ -53,3 +53,21 @@ def test_any_suite_with_examples_can_sweep_their_number(bench, server):
     )
     assert [[m["role"] for m in asked.messages].count("user") for asked in server.asked] == [1, 3]
     assert "Unknown knob 'size'" in bench("sweep", "returns", "--knob", "size", status=2).text
+
+
+def test_the_default_run_can_hold_a_sweep_beside_its_suites(bench, server):
+    alone = record_sweep(bench, server, tasks=40)
+    plain = bench.record("sized", "single,pipeline", "--limit", 40)
+    bench.write("bench.toml", 'run = {suites = ["sized"], sweep = "sized"}')
+    both = bench("run")
+    assert both.rows == plain.rows + alone.rows
+    assert both.suite == plain.suite
+    assert crossovers(both) == crossovers(bench("compare", both.folder / "trials.csv"))
+    assert crossovers(both) == [("pipeline", [1, 8])]
+    assert bench("sweep").csv == alone.csv
+
+
+def test_recording_with_no_suite_named_never_spends_on_all_the_bundled_ones(bench, server):
+    flags = "--record", "--model", "m", "--base-url", server.url
+    assert "Name the suite" in bench("run", *flags, status=2).text
+    assert server.calls == 0

@@ -139,4 +139,6 @@ def test_show_prints_a_trials_span_tree(bench, server):
 
 def test_check_finds_one_question_with_two_answers(bench):
     tasks = bench.write("t.csv", "input,expected\n2 + 2,4\n2 + 2,5")
-    assert "same input and another answer" in bench("check", tasks, status=1).text
+    for grader in ("number", "judge"):
+        found = bench("check", tasks, "--grader", grader, status=1).text
+        assert "same input and another answer" in found

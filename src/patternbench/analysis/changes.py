@@ -80,13 +80,7 @@ def first_parting(old: Trace, new: Trace) -> str:
     """The first node or agent whose output differs."""
 
     def steps(trace: Trace) -> list[tuple[str, str]]:
-        inner = ("agent", "node")
-        return [
-            (span.name, span.output + span.error)
-            for span in trace.spans()
-            if span.kind == "node"
-            or (span.kind in ("agent", "turn") and not any(c.kind in inner for c in span.children))
-        ]
+        return [(span.name, span.output + span.error) for span in trace.spans() if span.is_step]
 
     for before, after in zip_longest(steps(old), steps(new)):
         if before != after:

@@ -41,6 +41,7 @@ class Row(NamedTuple):
     position: int
     offset: int
     failed_at: str
+    rates: dict[str, bool | None] | None
     coordination_tokens: int
     tool_calls: int
     repeated_tool_calls: int
@@ -121,6 +122,7 @@ def measure(trace: Trace, prices: Prices, planned: int | None, offset: int) -> R
         trace.position,
         offset,
         trace.failed_at,
+        trace.rates or None,
         _tokens(call for call in calls if call.coordination) or 0,
         tools.calls,
         tools.repeated,
@@ -202,8 +204,7 @@ def steps_of(trace: Trace, trial: int) -> Iterator[StepRow]:
 
 def _follow(span: Span, after: tuple[str, ...], trial: int, rows: list[StepRow]) -> tuple[str, ...]:
     """Adds the steps under a span, given those that led to it. Returns those that ended it."""
-    inner = [child for child in span.children if child.kind in ("agent", "node")]
-    if span.kind == "node" or not inner:
+    if span.is_step:
         calls = calls_in(span.walk())
         seconds, failed = span.end - span.start, span.outcome != COMPLETED
         passed = span.passed if span.kind == "node" else None
@@ -212,7 +213,7 @@ def _follow(span: Span, after: tuple[str, ...], trial: int, rows: list[StepRow])
         )
         return (span.name,)
     entry = after
-    for child in inner:
+    for child in span.parts:
         if child.branch <= 1:
             entry, after = after, ()
         after += _follow(child, entry, trial, rows)

@@ -69,6 +69,7 @@ class Pairing:
         self.trials = kept.assign(
             tokens=tokens, tokens_without_examples=tokens - kept["examples_tokens"]
         )
+        self.tasks = int(self.trials["task"].nunique())
         self.of = {str(name): rows for name, rows in self.trials.groupby("pattern", sort=False)}
         self.patterns = [name for name in patterns if name in self.of]
         # Sorted by task, so that no sum depends on the order in which trials ended.

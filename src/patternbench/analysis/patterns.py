@@ -9,6 +9,7 @@ import pandas as pd
 from patternbench.analysis.intervals import rate_interval, tasks_to_settle
 from patternbench.analysis.measure import TAG_SEPARATOR
 from patternbench.analysis.pairing import Comparison, Pairing, known_mean
+from patternbench.analysis.rates import Rate, summarise_rates
 from patternbench.analysis.recommend import BreakEven, break_even
 from patternbench.analysis.why import Why, explain, failures_by_outcome
 
@@ -65,6 +66,7 @@ class PatternSummary:
     over_ceiling: bool
     by_tag: dict[str, tuple[float, int]]
     """Quality, and the number of tasks."""
+    rates: dict[str, Rate]
     failures_by_outcome: dict[str, int]
     why: Why | None
 
@@ -108,6 +110,7 @@ def summarise_pattern(pairing: Pairing, name: str, steps: pd.DataFrame | None) -
         on_pareto_front=cost is not None and not _is_dominated(pairing, name),
         over_ceiling=pairing.over_ceiling(name),
         by_tag=_by_tag(trials, pairing.by_task[name][pairing.metric]),
+        rates=summarise_rates(pairing, name),
         failures_by_outcome=failures_by_outcome(trials),
         why=None if steps is None else explain(trials, steps),
     )

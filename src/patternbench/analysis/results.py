@@ -14,6 +14,7 @@ from patternbench.models.settings import Model
 from patternbench.trials.trace import UNFINISHED, Trace
 
 TEXT_COLUMNS = ("suite", "task", "pattern", "outcome", "answer", "family", "tags", "failed_at")
+_OBJECT_COLUMNS = (*TEXT_COLUMNS, "rates")
 
 
 @dataclass
@@ -45,10 +46,13 @@ class RunInfo:
 
 @dataclass
 class Provenance:
-    models: set[str] = field(default_factory=set)
     served_by: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     days: set[str] = field(default_factory=set)
     remarks: set[str] = field(default_factory=set)
+
+    @property
+    def models(self) -> set[str]:
+        return {name for names in self.served_by.values() for name in names}
 
 
 @dataclass
@@ -75,7 +79,6 @@ class Collector:
         seen = self._provenance[trace.suite]
         seen.remarks.update(trace.remarks)
         for call in calls_in(trace.spans()):
-            seen.models.add(call.meter.model)
             seen.served_by[call.meter.served_by].add(call.meter.model)
             seen.days.add(call.meter.time[:10])
             seen.remarks.update(
@@ -99,7 +102,7 @@ def trials_table(rows: Sequence[Row], info: RunInfo) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             name: pd.Series(
-                [row[i] for row in rows], dtype=object if name in TEXT_COLUMNS else float
+                [row[i] for row in rows], dtype=object if name in _OBJECT_COLUMNS else float
             )
             for i, name in enumerate(Row._fields)
         },

@@ -25,7 +25,7 @@ def read_results(path: Path, criteria: Criteria) -> Results:
         patterns.setdefault(row.suite, {})[row.pattern] = None
     suites = [SuiteInfo(name, list(found)) for name, found in patterns.items()]
     points = [re.fullmatch(r"(.+), (\w+) = (\d+)", suite.name) for suite in suites]
-    if len({point and (point[1], point[2]) for point in points}) == 1:  # The trials of a sweep.
+    if len({(point[1], point[2]) for point in points if point}) == 1:  # The trials of a sweep.
         for suite, point in zip(suites, points, strict=True):
             suite.knob = (point[2], int(point[3])) if point else None
     info = RunInfo(suites, "", criteria)

@@ -82,7 +82,7 @@ def run(
         input_column=input_column,
         expected_column=expected_column,
     )
-    plans = make_plans(workspace, suites or workspace.default_suites, settings, criteria, flags)
+    plans = make_plans(workspace, suites or [], settings, criteria, flags)
     run(plans, out, replay_command(sys.argv[1:]))
 
 

@@ -99,10 +99,7 @@ def _agent(config: f.AgentUse, team: Team, folder: Path) -> Behaviour:
     if config.pattern:
         agent = team.pattern(config.pattern)
     else:
-        role = next(role for role in team.roles if role.name == config.role)
-        agent = team.member(
-            role, lambda example, step: briefing(example.input, example.notes(step))
-        )
+        agent = team.member(next(role for role in team.roles if role.name == config.role))
 
     async def run(visit: Visit) -> Done:
         if prompt:

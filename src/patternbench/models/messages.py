@@ -79,6 +79,11 @@ class Request:
     schema: Json | None = None
     temperature: float | None = None
 
+    @property
+    def held_characters(self) -> int:
+        """The work in hand: all but instructions, tools and examples."""
+        return sum(len(m.text) for m in self.messages if m.role != "system" and not m.example)
+
 
 @dataclass(slots=True)
 class Reply:

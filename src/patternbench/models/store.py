@@ -9,6 +9,7 @@ import os
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import orjson
@@ -63,10 +64,14 @@ class Cassette:
     def path(self) -> Path:
         return self._folder.path / self._whole
 
-    def places(self, prefix: str) -> list[str]:
-        """Those recorded that begin so, the latest first."""
-        found = [call for call in self.calls.values() if call.place.startswith(prefix)]
-        return [call.place for call in sorted(found, key=lambda call: call.time, reverse=True)]
+    @cached_property
+    def versions(self) -> dict[str, list[str]]:
+        """For places written `PLACE@VERSION`: those that were recorded, the latest first."""
+        found = defaultdict(list)
+        for call in sorted(self.calls.values(), key=lambda call: call.time, reverse=True):
+            place, _, version = call.place.rpartition("@")
+            found[place].append(version)
+        return found
 
     async def fetch(
         self, place: str, request: Json, record: Record | None, identity: Identity | None = None

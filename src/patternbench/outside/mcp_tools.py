@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 from patternbench.errors import InputError, Stopped, ToolError, ToolFault
-from patternbench.files import read_text, replacing
+from patternbench.files import read_text, replacing, writing_to
 from patternbench.models.gateway import Live
 from patternbench.models.messages import Json
 from patternbench.models.secrets import Secrets
@@ -44,9 +44,10 @@ class McpServer:
         except Stopped as problem:
             raise InputError(str(problem)) from None
         if keep:
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(kept) as file:
-                file.write("".join(json.dumps(one) + "\n" for one in found).encode())
+            with writing_to(kept.parent):
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(kept) as file:
+                    file.write("".join(json.dumps(one) + "\n" for one in found).encode())
         return found
 
     async def _list(self) -> list[Json]:

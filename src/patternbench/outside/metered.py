@@ -163,7 +163,7 @@ class _Turn:
 
     async def _call(self, key: str, body: Json, api: Api, request: Request) -> Recorded:
         ctx, model = self._ctx, self._agent.model
-        ctx._spend_call()
+        ctx._spend_call(request)
         self._occurrences[key] += 1
         place = f"{ctx._place}/call#{self._occurrences[key]}"
         start = round(self._ready_at(request) - self._began, 6)

@@ -6,13 +6,13 @@ from patternbench.analysis.patterns import PatternSummary
 from patternbench.analysis.summary import SuiteSummary, Summary
 from patternbench.analysis.units import percent, points, times
 from patternbench.analysis.wording import break_even_phrase, settle_phrase
-from patternbench.reports.table import Column, differences, measures
+from patternbench.reports.table import Column, differences, measures, rates
 
 
 def render_markdown(summary: Summary) -> str:
     blocks = [block for suite in summary.suites for block in _blocks(suite)]
     if sweep := summary.sweep:
-        blocks[:0] = [f"## Across {_text(sweep.knob)}", *map(_text, sweep.sentences)]
+        blocks += [f"## Across {_text(sweep.knob)}", *map(_text, sweep.sentences)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -30,6 +30,8 @@ def _blocks(suite: SuiteSummary) -> list[str]:
         ]
         columns = differences(suite) + [column for column in extra if any(column.cells)]
         blocks += [f"Against {_text(suite.baseline)}:", _table(suite, columns)]
+    if counted := rates(suite):
+        blocks += ["What this suite counts:", _table(suite, counted)]
     if suite.changes:
         lines = [
             f"- {_text(c.task)}: {percent(c.old)} → {percent(c.new)}"
@@ -49,7 +51,7 @@ def _against_voting(pattern: PatternSummary) -> str:
 
 def _table(suite: SuiteSummary, columns: list[Column]) -> str:
     rows = [
-        ["pattern", *(column.title for column in columns)],
+        ["pattern", *(_text(column.title) for column in columns)],
         [":--", *("--:" for _ in columns)],
         *(
             [_text(pattern.name), *(_text(column.cells[row]) for column in columns)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from patternbench.analysis import units
 from patternbench.analysis.patterns import PatternSummary
+from patternbench.analysis.rates import Rate
 from patternbench.analysis.summary import SuiteSummary
 
 
@@ -62,6 +63,20 @@ def differences(suite: SuiteSummary) -> list[Column]:
         Column("points", [units.points(c.difference) if c else "" for c in found]),
         Column("95% interval", [units.span_of_points(c.low, c.high) if c else "" for c in found]),
         Column("verdict", [ruling(suite, pattern) for pattern in suite.patterns]),
+    ]
+
+
+def rate_names(suite: SuiteSummary) -> list[str]:
+    return list(dict.fromkeys(name for pattern in suite.patterns for name in pattern.rates))
+
+
+def rates(suite: SuiteSummary) -> list[Column]:
+    def cell(rate: Rate | None) -> str:
+        return f"{units.percent(rate.value)} of {rate.tasks:,}" if rate else units.UNKNOWN
+
+    return [
+        Column(name, [cell(pattern.rates.get(name)) for pattern in suite.patterns])
+        for name in rate_names(suite)
     ]
 
 

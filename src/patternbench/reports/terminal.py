@@ -1,5 +1,7 @@
 """The run in a terminal, within 80 columns."""
 
+import textwrap
+
 from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
@@ -7,7 +9,7 @@ from rich.text import Text
 
 from patternbench.analysis import units
 from patternbench.analysis.summary import SuiteSummary, Summary
-from patternbench.reports.table import Column, differences, measures
+from patternbench.reports.table import Column, differences, measures, rates
 from patternbench.text import listing, printable
 
 WIDTH = 80
@@ -62,11 +64,12 @@ def _tables(suite: SuiteSummary, width: int) -> list[Table]:
     titles = [f"Means for one task; ratios are to {suite.baseline}", f"Against {suite.baseline}"]
     if not second:
         titles[0] = "Means for one task"
-    return [_table(suite, *pair) for pair in zip(titles, (first, second), strict=True) if pair[1]]
+    tables = zip([*titles, "What this suite counts"], (first, second, rates(suite)), strict=True)
+    return [_table(suite, title, columns) for title, columns in tables if columns]
 
 
-def _heading(column: Column) -> str:
-    return column.title.replace(" ", "\n")
+def _heading(column: Column) -> Text:
+    return plain(textwrap.fill(column.title, _width(column) - 1))
 
 
 def _width(column: Column) -> int:

@@ -35,7 +35,7 @@ def check_workspace(targets: Sequence[str], suite: str | None, flags: Flags) -> 
             raise InputError(unknown("suite or file", name, workspace.suite_names))
     suite = suite or next((name for name in targets if not is_graph_file(Path(name))), None)
     sound = True
-    for name in targets or dict.fromkeys([*workspace.default_suites, *workspace.own_suites]):
+    for name in targets or dict.fromkeys([*workspace.default_run.suites, *workspace.own_suites]):
         try:
             if is_graph_file(Path(name)):
                 sound &= _report(name, *_examine_graph(workspace, Path(name), suite, flags))
@@ -86,14 +86,14 @@ async def _try_out(plan: Plan) -> tuple[str, list[str]]:
     suite = plan.named.suite
     sizes = f"{plural(len(suite.tasks), 'task')}, {plural(len(plan.outline), 'pattern')}"
     found = f"{suite.description} {sizes}, graded by {suite.grading}.".lstrip()
-    if isinstance(suite.grader, Judge):
-        return f"{found} A judge cannot be tried without a model.", []
-
     faults: dict[str, list[str]] = defaultdict(list)
     answers: dict[tuple[str, ...], Any] = {}
     for task in suite.tasks if suite.world is None else []:
         if answers.setdefault(tuple(task.turns), task.expected) != task.expected:
             faults["An earlier task has the same input and another answer."].append(task.id)
+    if isinstance(suite.grader, Judge):
+        return f"{found} A judge cannot be tried without a model.", _listed(faults)
+
     unrecorded = 0
     for task in (*suite.tasks, *suite.examples):
         if fault := await _idle_fault(plan, task):
@@ -110,7 +110,11 @@ async def _try_out(plan: Plan) -> tuple[str, list[str]]:
         result += " The reference solution passes all."
     if suite.answer_format:
         result += f"\n  Agents are told: {shorten(suite.answer_format, 600)}"
-    return result, [
+    return result, _listed(faults)
+
+
+def _listed(faults: dict[str, list[str]]) -> list[str]:
+    return [
         f"{fault} ({plural(len(ids), 'task')}: {shorten(', '.join(ids), 60)})"
         for fault, ids in faults.items()
     ]

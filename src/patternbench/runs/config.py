@@ -25,9 +25,11 @@ FILE_NAME = "bench.toml"
 
 
 class RunSettings(Settings):
-    """`[run]`. Each key has a flag of the same name, which wins."""
+    """`[run]`. A flag of the same name wins."""
 
     suites: list[str] = []
+    sweep: str | None = None
+    """A suite that the default run also sweeps."""
     patterns: list[str] = []
     model: str | None = None
     repeats: Annotated[int, Field(ge=1, le=1000)] = 1

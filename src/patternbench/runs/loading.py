@@ -27,10 +27,14 @@ def load_module(path: Path) -> ModuleType:
 
 @cache
 def _package(folder: Path) -> str:
-    spec = ModuleSpec(f"_workspace_{digest(str(folder), 8)}", None, is_package=True)
-    spec.submodule_search_locations = [str(folder)]
-    sys.modules[spec.name] = module_from_spec(spec)
-    return spec.name
+    """It sits in a package of the folder above, so that suites can share code."""
+    parent = f"_workspace_{digest(str(folder.parent), 8)}"
+    own = f"{parent}.{folder.name.replace('.', '/')}"
+    for name, location in ((parent, folder.parent), (own, folder)):
+        spec = ModuleSpec(name, None, is_package=True)
+        spec.submodule_search_locations = [str(location)]
+        sys.modules.setdefault(name, module_from_spec(spec))
+    return own
 
 
 def load_name(path: Path, name: str) -> Any:

@@ -164,20 +164,27 @@ def make_plans(
     criteria: Criteria,
     flags: Flags,
 ) -> list[Plan]:
+    """With no names, those of the default run."""
+    if not names and flags.record and not workspace.has_own_default:
+        raise InputError(
+            "Name the suite or task file to record: all the bundled suites are some 80,000 calls."
+        )
     suites: dict[str, NamedSuite] = {}
-    for name in dict.fromkeys(names):
+    for name in dict.fromkeys(names or workspace.default_run.suites):
         named = load_suite(workspace, name, flags)
         if suites.setdefault(named.name, named) is not named:
             raise InputError(f"Two suites of this run are named '{named.name}'. Rename {name}.")
-    if flags.knob is None:
-        return [make_plan(workspace, named, given, criteria, flags) for named in suites.values()]
-    only, *others = suites.values()
-    if others:
+    planned = list(suites.values())
+    swept = None if names else workspace.default_run.sweep
+    points = sweep_points(load_suite(workspace, swept, flags), flags.knob or "") if swept else []
+    if flags.knob is not None and not swept and len(planned) > 1:
         raise InputError("A sweep takes one suite.")
-    points = sweep_points(only, flags.knob)
-    plans = [make_plan(workspace, point, given, criteria, flags) for point in points]
-    # One Store, or each would overwrite files that it does not know the others have written.
-    return [replace(plan, store=plans[0].store) for plan in plans]
+    if flags.knob is not None:
+        planned = [] if swept else sweep_points(planned[0], flags.knob)
+    plans = [make_plan(workspace, named, given, criteria, flags) for named in planned + points]
+    # One Store a folder, or each would overwrite files that it does not know the others wrote.
+    stores = {plan.store.folder: plan.store for plan in plans}
+    return [replace(plan, store=stores[plan.store.folder]) for plan in plans]
 
 
 def make_plan(

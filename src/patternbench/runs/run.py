@@ -2,7 +2,8 @@
 
 import asyncio
 import platform
-from collections.abc import AsyncIterator, Callable, Sequence
+import signal
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -41,13 +42,24 @@ def run(plans: Sequence[Plan], out: Path, command: str) -> None:
     with TraceFile() as traces:
         current = _Run(plans, traces, Collector(_describe(plans, command)))
         try:
-            asyncio.run(current.record() if plans[0].flags.record else current.play_all(None))
-        except KeyboardInterrupt:
+            work = current.record() if plans[0].flags.record else current.play_all(None)
+            asyncio.run(_until_terminated(work))
+        except (KeyboardInterrupt, asyncio.CancelledError):
             current.report(out)
-            raise
+            raise KeyboardInterrupt from None
         current.report(out)
     if any(suite.partial for suite in current.collector.info.suites):
         raise Unfinished(f"{current.problem}\nWhat was recorded is kept. The same command goes on.")
+
+
+async def _until_terminated(work: Coroutine[None, None, None]) -> None:
+    """SIGTERM, as from a CI job that is cancelled, ends apps and reports as Ctrl-C does."""
+    task, loop = asyncio.create_task(work), asyncio.get_running_loop()
+    before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    try:
+        await task
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _describe(plans: Sequence[Plan], command: str) -> RunInfo:

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from patternbench.models.settings import Model
-from patternbench.runs.config import FILE_NAME, Config, Variant, load_config
+from patternbench.runs.config import FILE_NAME, Config, RunSettings, Variant, load_config
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent.parent
@@ -63,8 +63,16 @@ class Workspace:
         return list(self.config.suites | _suite_files(self.root))
 
     @property
-    def default_suites(self) -> list[str]:
-        return self.config.run.suites or self.own_suites or self._bundled_config.run.suites
+    def has_own_default(self) -> bool:
+        return self.default_run.suites != self._bundled_config.run.suites
+
+    @property
+    def default_run(self) -> RunSettings:
+        """Its `suites` and `sweep` are what runs when no suite is named."""
+        own = self.config.run
+        if own.suites or self.own_suites:
+            return own.model_copy(update={"suites": own.suites or self.own_suites})
+        return self._bundled_config.run
 
 
 def _suite_files(root: Path) -> dict[str, Path]:

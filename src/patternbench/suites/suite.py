@@ -37,6 +37,8 @@ class Action:
     turn: int = 0
     reasoning: str = ""
     """In a worked example, what the agent says as it makes the call."""
+    alongside: bool = False
+    """In a worked example, it is made at once with the call before it."""
 
 
 @dataclass(slots=True)
@@ -82,7 +84,8 @@ class Steps(Protocol):
 
     async def call(self, role: str, tool: str, /, **arguments: Any) -> Action: ...
 
-    def say(self, role: str, text: str) -> None: ...
+    def say(self, role: str, text: str, part: str = "") -> None:
+        """Ends the role's step. With `part`, only that independent piece of it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +109,10 @@ class Suite:
     group: Callable[[Task], str] = field(default=lambda task: task.tags[0] if task.tags else "")
     """What `--limit` keeps in proportion."""
     knobs: Mapping[str, Knob] = field(default_factory=dict)
+    rates: Mapping[str, Callable[[Attempt], bool | None]] = field(default_factory=dict)
+    """Reported beside success, and asked of failed trials too. None where one does not apply."""
+    context_limit: int | None = None
+    """The characters that any one agent can hold, beyond its instructions, tools and examples."""
     grading: str = "the suite's own checks"
     """How the report names the grader."""
 

@@ -5,6 +5,7 @@ import json
 import random
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -88,6 +89,8 @@ class Context:
                 results.append(await child._execute(agent))
                 world = child._branch.world
         else:
+            for child in children[1:]:  # A read may count its calls. The last copy is kept.
+                child._branch.world = deepcopy(self._branch.world)
             results = await self._execute_all(children, jobs)
         self._join(children)
         for child in children:
@@ -113,7 +116,7 @@ class Context:
     async def call_model(
         self, model: Model, request: Request, is_coordination: Callable[[Reply], bool]
     ) -> Reply:
-        self._spend_call()
+        self._spend_call(request)
         body = wire.write(request, model)
         done = await self._trial.gateway.complete(self._next_place("call"), model, body, model.api)
         span = model_span(self._trial.trace, request, done, is_coordination(done.reply))
@@ -217,7 +220,11 @@ class Context:
         span.outcome, span.error = outcome, result.error or ""
         return replace(result, outcome=outcome, step=result.step or span.name)
 
-    def _spend_call(self) -> None:
+    def _spend_call(self, request: Request) -> None:
+        limit = self._trial.suite.context_limit
+        if limit and (held := request.held_characters) > limit:
+            problem = f"would hold {held:,} characters, and the suite allows {limit:,}"
+            raise Failure("context_overflow", f"{self._span.name} {problem}.")
         if self._branch.calls_left <= 0:
             raise Failure("call_limit", f"The limit of {self.limits.calls} calls was reached.")
         if self._branch.clock >= self.limits.seconds:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 
-from patternbench.errors import Failure, explain_crash
+from patternbench.errors import Failure, InputError, explain_crash
 from patternbench.models.settings import Model
 from patternbench.suites.graders import accepted, expected_json
-from patternbench.suites.suite import Attempt, Grader, Judge
+from patternbench.suites.suite import Attempt, Grader, Judge, Suite
 from patternbench.suites.task import Task
 from patternbench.suites.tool import call
 from patternbench.text import as_text, shorten
@@ -42,6 +42,15 @@ async def grade_by_code(grader: Grader, attempt: Attempt) -> Grade:
         return Grade(bool(marks == 1), float(marks), {})
     wanted = "True or False, a score from 0 to 1, or a dict of checks"
     raise Failure(GRADER_ERROR, f"The grader returned {shorten(repr(marks))}, not {wanted}.")
+
+
+def measure_rates(suite: Suite, attempt: Attempt) -> dict[str, bool | None]:
+    try:
+        found = {name: happened(attempt) for name, happened in suite.rates.items()}
+    except Exception as error:
+        problem = explain_crash(error)
+        raise InputError(f"A rate crashed on task {attempt.task.id}. {problem}") from None
+    return {name: None if value is None else bool(value) for name, value in found.items()}
 
 
 def judge_worker(judge: Judge, model: Model) -> Worker:

@@ -1,12 +1,20 @@
 """One trial from start to end: every user turn, then the grade."""
 
+from dataclasses import replace
+
 from patternbench.errors import Failure, InputError, Unfinished, explain_crash
 from patternbench.suites.suite import Attempt, Judge
 from patternbench.text import as_text
 from patternbench.trials.agent import Agent, StepResult, failed
 from patternbench.trials.branch import Branch
 from patternbench.trials.context import TAKEOVER, Context
-from patternbench.trials.grading import Grade, grade_by_code, grade_by_judge, grade_nodes
+from patternbench.trials.grading import (
+    Grade,
+    grade_by_code,
+    grade_by_judge,
+    grade_nodes,
+    measure_rates,
+)
 from patternbench.trials.thread import Exchange
 from patternbench.trials.trace import Span
 from patternbench.trials.trial import Trial
@@ -21,12 +29,16 @@ async def play(trial: Trial, agent: Agent) -> Attempt | None:
     try:
         branch = Branch(suite.new_world(task))
         result = await _converse(trial, agent, branch)
+        answers = [turn.output for turn in trial.history]
+        unanswered = [""] * (len(task.turns) - len(answers))
+        attempt = Attempt(task, answers + unanswered, branch.world, branch.actions)
     except (InputError, Unfinished):
         raise
     except Exception as error:
         # A bug is no measure of a pattern, so it must not pass for a failed trial.
         where = f"'{trace.pattern}' crashed on task {task.id} of '{trace.suite}'"
         raise InputError(f"{where}. {explain_crash(error)}") from error
+    trace.rates = measure_rates(suite, attempt)
     trace.latency_s = branch.clock if trial.timed else None
     trace.approvals = sum(action.approved is not None for action in branch.actions)
     trace.takeovers = sum(action.tool == TAKEOVER for action in branch.actions)
@@ -37,7 +49,7 @@ async def play(trial: Trial, agent: Agent) -> Attempt | None:
         trace.failed_at, trace.success, trace.score = result.step or agent.name, False, 0.0
         return None
     trace.answer = result.output
-    return Attempt(task, [turn.output for turn in trial.history], branch.world, branch.actions)
+    return attempt
 
 
 async def _converse(trial: Trial, agent: Agent, branch: Branch) -> StepResult:
@@ -74,7 +86,8 @@ async def grade(trial: Trial, attempt: Attempt | None, judge: Worker | None) -> 
         if work not in judged:
             trace.grading = trace.grading or Span("grader", "grader", 0)
             place = f"{trace.family}/repeat#{trace.repeat}/grading"
-            ctx = Context(trial, Branch(None, trial.limits.calls), trace.grading, place)
+            unlimited = replace(trial, suite=replace(trial.suite, context_limit=None))
+            ctx = Context(unlimited, Branch(None, trial.limits.calls), trace.grading, place)
             judged[work] = await grade_by_judge(judge, attempt, ctx)
         return judged[work]
 

@@ -24,7 +24,7 @@ class Reference:
         await self.suite.reference(ctx._trial.task, steps)
         if not steps.done:
             return StepResult()
-        self.examples.append(Example(input, steps.done))
+        self.examples.append(Example(input, steps.done, next(reversed(self.examples), None)))
         return StepResult(steps.done[-1].output)
 
 
@@ -44,9 +44,12 @@ class _Steps:
         self.actions.append(action)
         return action
 
-    def say(self, role: str, text: str) -> None:
-        self.done.append(Step(self._role(role).name, self.actions, text))
-        self.actions = []
+    def say(self, role: str, text: str, part: str = "") -> None:
+        step, self.actions = Step(self._role(role).name, self.actions, text), []
+        if part:
+            goes_on = self.done and self.done[-1].role == role and self.done[-1].parts
+            step = Step.of_parts(role, {**(self.done.pop().parts if goes_on else {}), part: step})
+        self.done.append(step)
 
     def _role(self, name: str) -> Role:
         if name not in self.roles:

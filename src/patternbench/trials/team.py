@@ -1,13 +1,13 @@
 """What a pattern is built from: a suite's roles and examples, and none of its tasks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from patternbench.models.settings import Model
 from patternbench.suites.suite import Action, Role
 from patternbench.suites.tool import Tool
-from patternbench.trials.agent import Agent
+from patternbench.trials.agent import Agent, briefing
 from patternbench.trials.structured import Schema
 from patternbench.trials.thread import Exchange
 from patternbench.trials.worker import Signal, Worker
@@ -20,6 +20,16 @@ class Step:
     role: str
     actions: Sequence[Action]
     output: str
+    parts: Mapping[str, "Step"] = field(default_factory=dict)
+    """Pieces of it that could be done side by side, by what each is asked to do."""
+
+    @classmethod
+    def of_parts(cls, role: str, parts: Mapping[str, "Step"]) -> "Step":
+        """As one agent does them: their first calls all at once."""
+        firsts = [action for part in parts.values() for action in part.actions[:1]]
+        actions = [replace(action, alongside=n > 0) for n, action in enumerate(firsts)]
+        actions += [action for part in parts.values() for action in part.actions[1:]]
+        return cls(role, actions, "\n".join(part.output for part in parts.values()), parts)
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,8 @@ class Example:
 
     input: str
     steps: Sequence[Step]
+    follows: "Example | None" = None
+    """The turn before it, in a conversation."""
 
     @property
     def actions(self) -> list[Action]:
@@ -122,19 +134,24 @@ class Team:
             coordination=coordination,
         )
 
-    def member(self, role: Role, brief: Callable[[Example, int], str]) -> Worker:
-        """A role on its own. `brief` words its input for the given step of an example."""
-        examples = [
-            Exchange(brief(example, index), step.actions, step.output)
-            for example in self.examples
-            for index, step in enumerate(example.steps)
-            if step.role == role.name
-        ]
+    def member(self, role: Role, examples: Iterable[tuple[str, Step]] | None = None) -> Worker:
+        """A role on its own. `examples` pair steps with their inputs: by default, the user's
+        words and what the earlier roles said."""
+        if examples is None:
+            examples = [
+                (briefing(example.input, example.notes(before=index)), step)
+                for example in self.examples
+                for index, step in enumerate(example.steps)
+            ]
         return self.worker(
             role.name,
             f"You are the {role.name} in a team. Do only your own part.\n{role.instructions}",
             tools=role.tools,
-            examples=examples,
+            examples=[
+                Exchange(input, step.actions, step.output)
+                for input, step in examples
+                if step.role == role.name
+            ],
             answers=role is self.roles[-1],
             drafts=role.drafts,
         )

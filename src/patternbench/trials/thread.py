@@ -41,13 +41,26 @@ def _messages(exchanges: Iterable[Exchange], id_prefix: str) -> list[Message]:
     messages, numbers = [], count()
     for exchange in exchanges:
         messages.append(Message("user", exchange.input))
-        for action in exchange.actions:
-            id = _call_id(id_prefix, next(numbers))
-            call = ToolCall(id, action.tool, as_text(action.arguments))
-            messages.append(Message("assistant", action.reasoning, (call,)))
-            messages.append(Message("tool", action.result, call_id=id))
+        for batch in _batches(exchange.actions):
+            calls = tuple(
+                ToolCall(_call_id(id_prefix, next(numbers)), action.tool, as_text(action.arguments))
+                for action in batch
+            )
+            messages.append(Message("assistant", batch[0].reasoning, calls))
+            for call, action in zip(calls, batch, strict=True):
+                messages.append(Message("tool", action.result, call_id=call.id))
         messages.append(Message("assistant", exchange.output))
     return messages
+
+
+def _batches(actions: Iterable[Action]) -> list[list[Action]]:
+    batches: list[list[Action]] = []
+    for action in actions:
+        if action.alongside and batches:
+            batches[-1].append(action)
+        else:
+            batches.append([action])
+    return batches
 
 
 class Thread:

@@ -23,12 +23,14 @@ TOOLS_CASSETTE = "_tools"
 WORKED, ANSWERED_NO, FAULT = 200, 400, 500
 """How a call ended, as the status that a cassette gives it."""
 MAX_RESULT_CHARACTERS = 2_000_000
+TIMED_OUT = "Error: the tool timed out."
 
 
 async def run_tool(ctx: "Context", tool: Tool, arguments: Json) -> tuple[int, str, float]:
     """How it ended, its result, and how long it took."""
     if not tool.outside:
-        return *await _invoke(tool, ctx._branch.world, arguments, None), tool.seconds
+        ending, result = await _invoke(tool, ctx._branch.world, arguments, None)
+        return ending, result, tool.timeout_s if result == TIMED_OUT else tool.seconds
     trial, request = ctx._trial, {"tool": tool.name, "arguments": as_text(arguments)}
     live = trial.gateway.live
 
@@ -50,11 +52,11 @@ async def run_tool(ctx: "Context", tool: Tool, arguments: Json) -> tuple[int, st
     # By arguments too, since an outside app may make several calls in any order.
     place = ctx._next_place(f"{tool.name}-{digest(request['arguments'], 8)}")
     cassette = trial.gateway.cassettes[TOOLS_CASSETTE]
-    current = f"{place}@{'' if tool.writes else tool.version}"  # A write is never sent again.
-    if not trial.recording and not cassette.places(current):
-        # A replay never calls the tool, so it takes the last version that was recorded.
-        current = next(iter(cassette.places(f"{place}@")), current)
-    recorded = await cassette.fetch(current, request, record if live else None)
+    version = "" if tool.writes else tool.version  # A write is never sent again.
+    # A replay never calls the tool, so it takes the last version that was recorded.
+    if not trial.recording and version not in (known := cassette.versions.get(place, [version])):
+        version = known[0]
+    recorded = await cassette.fetch(f"{place}@{version}", request, record if live else None)
     return recorded.status, recorded.response, recorded.seconds
 
 
@@ -67,7 +69,7 @@ async def _invoke(
     except (InputError, Unfinished):
         raise
     except TimeoutError:
-        return FAULT, "Error: the tool timed out."
+        return FAULT, TIMED_OUT
     except (ToolError, ToolFault) as error:
         return ANSWERED_NO if isinstance(error, ToolError) else FAULT, f"Error: {error}"
     except Exception as error:

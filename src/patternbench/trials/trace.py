@@ -52,6 +52,15 @@ class Span:
     branch: int = 0
     """Its number among spans that ran side by side, from 1. 0 in a plain sequence."""
 
+    @property
+    def parts(self) -> list["Span"]:
+        return [child for child in self.children if child.kind in ("agent", "node")]
+
+    @property
+    def is_step(self) -> bool:
+        """A node, or an agent that ran no other."""
+        return self.kind == "node" or (self.kind in ("agent", "turn") and not self.parts)
+
     def walk(self) -> Iterator["Span"]:
         yield self
         for child in self.children:
@@ -78,6 +87,8 @@ class Trace:
     success: bool | None = None
     score: float | None = None
     checks: dict[str, bool] = field(default_factory=dict)
+    rates: dict[str, bool | None] = field(default_factory=dict)
+    """Whether each thing that the suite counts happened. None where it does not apply."""
     latency_s: float | None = None
     metered: bool = True
     approvals: int = 0

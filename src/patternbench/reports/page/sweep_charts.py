@@ -1,7 +1,7 @@
 """The geometry of a sweep's charts: a line for each pattern, across the knob's values."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from patternbench.analysis import units
 from patternbench.analysis.patterns import PatternSummary
@@ -23,6 +23,10 @@ Reading = tuple[float, float, float]
 
 
 def sweep_charts(summary: Summary) -> list[Lines]:
+    pairs = zip(summary.suites, summary.run.suites, strict=True)
+    points = [suite for suite, info in pairs if info.knob]
+    summary = replace(summary, suites=points)
+
     def cost(p: PatternSummary) -> Reading | None:
         return None if p.cost is None else (p.cost, p.cost, p.cost)
 
@@ -53,7 +57,8 @@ def _lines(
     shown: Callable[[float], str],
 ) -> Lines:
     assert summary.sweep
-    values, names = summary.sweep.values, summary.run.suites[0].patterns
+    values = summary.sweep.values
+    names = next(info.patterns for info in summary.run.suites if info.knob)
     x = {v: LEFT + (RIGHT - LEFT) * (i + 0.5) / len(values) for i, v in enumerate(values)}
     readings = [
         (value, pattern, reading)
