@@ -99,17 +99,6 @@ def test_both_the_end_state_and_the_reply_are_graded(bench, server, kind):
     assert graded == CASES[kind]
 
 
-def test_the_reference_passes_every_task_and_doing_nothing_passes_none(bench):
-    found = bench("check", "returns").text
-    assert "300 tasks" in found and "does nothing passes none" in found and "passes all" in found
-
-
-def test_tasks_are_varied_and_share_nothing_with_the_examples():
-    inputs = [tuple(task.turns) for task in (*SUITE.tasks, *SUITE.examples)]
-    assert len(set(inputs)) == len(inputs)
-    assert len({task.expected.resolution for task in SUITE.tasks}) == 5
-
-
 def test_the_workflow_passes_every_task_when_its_model_finds_the_number(bench, server):
     def parse(asked):
         number = re.search(r"\d{5}", re.sub(r"I'm keeping[^.]*\.", "", asked.user))

@@ -6,6 +6,8 @@ from typing import Literal
 
 from patternbench import Task
 
+from ..common.generating import Generator
+from ..common.shop import GREETINGS, ITEMS
 from .shop import APPROVAL_ABOVE, OPENED_FEE, WINDOW_DAYS, Order
 
 Resolution = Literal["refund", "reject", "declined", "already refunded", "ask"]
@@ -24,7 +26,6 @@ class Case:
     manager_approves: bool
 
 
-# Each kind's share of the tasks in percent, and its difficulty.
 KINDS = {
     "in window": (20, "easy"),
     "window closed": (15, "easy"),
@@ -40,12 +41,6 @@ KINDS = {
     "faulty": (3, "hard"),
     "two orders": (3, "hard"),
 }
-ITEMS = (  # noqa: SIM905
-    "desk lamp, rain jacket, blender, yoga mat, backpack, kettle, wool scarf, keyboard, tent, "
-    "toaster, office chair, bike helmet, speaker, frying pan, wall clock, suitcase, monitor, "
-    "hair dryer, chess set, drill, duvet, camera bag, coffee grinder, rug, watch, bookshelf"
-).split(", ")
-GREETINGS = ("", "", "Hi. ", "Hello, ", "Good morning. ", "Hi there! ")
 REQUESTS = (
     "I'd like to return the {item} from order {id}.",
     "Can I get my money back for order {id}? It's the {item}.",
@@ -137,14 +132,5 @@ def _resolve(order: Order, case: Case) -> Expected:
     return Expected("declined" if declined else "refund", order.id, amount)
 
 
-def generate(seed: int, count: int) -> list[Task]:
-    rng = random.Random(seed)
-    kinds = [kind for kind, (share, _) in KINDS.items() for _ in range(share * count // 100)]
-    rng.shuffle(kinds)
-    return [make_task(f"r{number:03d}", kind, rng) for number, kind in enumerate(kinds, 1)]
-
-
-def examples(seed: int) -> list[Task]:
-    rng = random.Random(seed)
-    kinds = ("window closed", "no number", "in window", "already refunded", "final sale")
-    return [make_task(f"example-{number}", kind, rng) for number, kind in enumerate(kinds, 1)]
+EXAMPLE_KINDS = ("window closed", "no number", "in window", "already refunded", "final sale")
+generator = Generator("r", KINDS, EXAMPLE_KINDS, make_task)

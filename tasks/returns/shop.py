@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any
 
-from patternbench import ToolError, tool
+from patternbench import tool
+
+from ..common.shop import find_order
 
 TODAY = date(2026, 3, 20)
 WINDOW_DAYS = 30
@@ -47,9 +49,7 @@ class Shop:
     rejections: list[str] = field(default_factory=list)
 
     def find(self, order_id: str) -> Order:
-        if order := self.orders.get(order_id.strip().lstrip("#")):
-            return order
-        raise ToolError(f"There is no order {order_id}.")
+        return find_order(self.orders, order_id)
 
 
 @tool("read", seconds=0.05)

@@ -2,7 +2,7 @@
 
 from patternbench import Role, Suite
 
-from .cases import examples, generate
+from .cases import generator
 from .grader import grade
 from .reference import solve
 from .replies import claims
@@ -27,8 +27,8 @@ Make no exceptions."""
 
 suite = Suite(
     description="A shop handles return requests: find the facts, apply the policy, act.",
-    tasks=generate(seed=1, count=300),
-    examples=examples(seed=2),
+    tasks=generator.tasks(300),
+    examples=generator.examples(),
     instructions=f"You handle return requests for a shop. Today is {TODAY}.",
     roles=[
         Role(
