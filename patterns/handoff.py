@@ -1,6 +1,6 @@
 """Agents pass control, and the whole conversation, to each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from pydantic import PositiveInt
@@ -24,6 +24,8 @@ TRANSFER = "transfer_to_"
 PROTOCOL = """You are the {name} in a team. Do only your own part, then transfer to the \
 colleague whose part comes next, with a note of what you found. Reply to the user only when \
 nothing is left to do."""
+LAST_PROTOCOL = """You are the {name} in a team, and yours is the last part. Do it, then reply to \
+the user. Transfer only if a colleague's part has not been done."""
 
 
 @dataclass
@@ -56,6 +58,16 @@ def transferred(name: str) -> str:
     return f"The {name} now has control."
 
 
+def from_control(example: Example) -> Example:
+    """A later turn starts with whoever answered the last, unless a colleague must act first."""
+    for index, step in enumerate(example.steps if example.follows else []):
+        if example.follows and step.role == example.follows.steps[-1].role:
+            return replace(example, steps=example.steps[index:])
+        if step.actions:
+            break
+    return example
+
+
 def as_transfers(example: Example, role: Role) -> Exchange:
     """The example up to this role's last step, which is all that it would have seen."""
     last = max(i for i, step in enumerate(example.steps) if step.role == role.name)
@@ -70,10 +82,13 @@ def as_transfers(example: Example, role: Role) -> Exchange:
 
 
 def build(team: Team, transfers: PositiveInt | None = None) -> Agent:
+    def protocol(role: Role) -> str:
+        return (LAST_PROTOCOL if role is team.roles[-1] else PROTOCOL).format(name=role.name)
+
     agents = {
         role.name: team.worker(
             role.name,
-            f"{PROTOCOL.format(name=role.name)}\n{role.instructions}",
+            f"{protocol(role)}\n{role.instructions}",
             tools=role.tools,
             signals=[
                 Signal(TRANSFER + other.name, other.description, "note")
@@ -82,7 +97,7 @@ def build(team: Team, transfers: PositiveInt | None = None) -> Agent:
             ],
             examples=[
                 as_transfers(example, role)
-                for example in team.protocol_examples
+                for example in map(from_control, team.protocol_examples)
                 if any(step.role == role.name for step in example.steps)
             ],
             answers=True,
