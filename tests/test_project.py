@@ -9,8 +9,9 @@ import sys
 import sysconfig
 import zipfile
 
+import findings
 import pytest
-from workbench import PATTERNS, ROOT, spans
+from workbench import PATTERNS, ROOT
 
 from patternbench.graphs.format import Graph
 
@@ -53,22 +54,38 @@ def test_bundled_patterns_and_suites_use_only_the_public_api():
         assert not [name for name in imports(path) if name.startswith("patternbench.")], path
 
 
+DEFAULT_RUN = """
+import atexit, sys
+from patternbench.cli import main
+from patternbench.models.store import Cassette
+
+used, fetch = set(), Cassette.fetch
+
+async def noting(cassette, *arguments):
+    call = await fetch(cassette, *arguments)
+    used.add((cassette.path, call.key))
+    return call
+
+Cassette.fetch = noting
+atexit.register(lambda: print(len(used), "aiohttp" in sys.modules))
+main()
+"""
+
+
 def test_the_default_run_uses_every_bundled_call_and_loads_no_network_code(bench):
-    script = "import atexit, sys; atexit.register(lambda: print('aiohttp' in sys.modules)); import runpy; "
-    script += f"runpy.run_path({str(ROOT / 'bench.py')!r}, run_name='__main__')"
-    printed = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
-    assert printed.stdout.split()[-1] == "False"
-    ran = bench("report", "reports/latest")
+    printed = subprocess.check_output([sys.executable, "-c", DEFAULT_RUN], text=True)
+    cassettes = [path.read_bytes() for path in ROOT.glob("cassettes/*/*/*.json")]
+    recorded = sum(len(json.loads(cassette)["interactions"]) for cassette in cassettes)
+    assert printed.split()[-2:] == [str(recorded), "False"]
+    assert sum(map(len, cassettes)) < 60_000_000
+
+
+def test_the_example_report_and_the_findings_are_those_of_the_default_run(bench):
+    ran = bench("run")
     assert [pattern["name"] for pattern in ran.suite["patterns"]] == [*PATTERNS, "workflow"]
-    recorded = sum(
-        len(json.loads(path.read_bytes())["interactions"])
-        for path in ROOT.glob("cassettes/*/*/*.json")
-    )
-    assert sum(len(spans(trace, "model")) for trace in ran.traces) == recorded
     assert (ran.folder / "report.html").stat().st_size < 3_000_000
     assert ran.csv == (ROOT / "reports/example/trials.csv").read_bytes()
+    assert findings.page_from(ran.folder) == findings.PAGE.read_text()
 
 
 def test_the_wheel_does_the_same_from_an_empty_folder(bench, tmp_path_factory):

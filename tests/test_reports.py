@@ -81,3 +81,9 @@ def test_a_damaged_run_is_named(bench):
     traces.write_bytes(traces.read_bytes()[:-20])
     assert "traces.jsonl, line 2" in bench("report", ran.folder, status=2).text
     assert "not a run's folder" in bench("report", "nowhere", status=2).text
+
+
+def test_a_baseline_that_passes_nothing_is_never_advised_in_words(bench, server):
+    server.script = lambda asked: "Answer: 7"
+    text = bench.record(bench.tasks(count=3), "single,vote").text
+    assert "better than single, which scored 0" in text and "Use single" not in text

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -76,6 +76,8 @@ class Pairing:
         self.by_task = {
             name: rows.groupby("task")[list(_MEASURES)].mean() for name, rows in self.of.items()
         }
+        # A summary asks for the same few many times, and each costs a millisecond of pandas.
+        self.mean, self.paired = cache(self._mean), cache(self._paired)
 
     @cached_property
     def cost_unit(self) -> str | None:
@@ -87,7 +89,7 @@ class Pairing:
         shared = [unit for unit, names in known.items() if names > {self.baseline}]
         return next(iter(shared or [unit for unit, names in known.items() if names]), None)
 
-    def mean(self, pattern: str, measure: str | None) -> float | None:
+    def _mean(self, pattern: str, measure: str | None) -> float | None:
         if measure is None or known_mean(self.of[pattern][measure]) is None:
             return None
         return float(self.by_task[pattern][measure].mean())
@@ -96,7 +98,9 @@ class Pairing:
         seconds = self.of[pattern]["latency_s"]
         return None if known_mean(seconds) is None else float(seconds.quantile(quantile))
 
-    def paired(self, pattern: str, other: str, measure: str | None) -> tuple[Floats, Floats] | None:
+    def _paired(
+        self, pattern: str, other: str, measure: str | None
+    ) -> tuple[Floats, Floats] | None:
         """Both patterns' values on the tasks that both ran."""
         if other not in self.of or None in (self.mean(pattern, measure), self.mean(other, measure)):
             return None

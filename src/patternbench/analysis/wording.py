@@ -36,6 +36,8 @@ def _choice(pairing: Pairing, chosen: PatternSummary, over: list[str]) -> str:
     against, baseline = chosen.vs_baseline, pairing.baseline
     if against is None:
         allowed = "within your ceilings " if over else ""
+        if not chosen.quality:
+            return f"No pattern {allowed}is shown to be better than {chosen.name}, which scored 0."
         return f"Use {chosen.name}: no other pattern {allowed}is shown to be better."
     figures = f"{gap(against)}{_at_cost(pairing, chosen)}"
     if against.verdict == "better":
