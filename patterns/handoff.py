@@ -60,8 +60,10 @@ def transferred(name: str) -> str:
 
 def from_control(example: Example) -> Example:
     """A later turn starts with whoever answered the last, unless a colleague must act first."""
-    for index, step in enumerate(example.steps if example.follows else []):
-        if example.follows and step.role == example.follows.steps[-1].role:
+    if not example.follows:
+        return example
+    for index, step in enumerate(example.steps):
+        if step.role == example.follows.steps[-1].role:
             return replace(example, steps=example.steps[index:])
         if step.actions:
             break

@@ -5,17 +5,13 @@ from collections.abc import Mapping
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_suites import SUITES
+from test_suites import SUITES, first
 from workbench import ROOT
 
 from patternbench import Action, Attempt
 from patternbench.runs.loading import load_module
 
 reading = load_module(ROOT / "tasks/common/reading.py")
-
-
-def first(suite, *tags, where=lambda task: True):
-    return next(t for t in SUITES[suite].tasks if set(tags) <= set(t.tags) and where(t))
 
 
 def passes(suite, task, *replies, actions=(), change=lambda world: None):

@@ -12,9 +12,13 @@ from patternbench.runs.loading import load_name
 SUITES = {path.parent.name: load_name(path, "suite") for path in ROOT.glob("tasks/*/suite.py")}
 
 
-def only(bench, name, *tags):
-    """A suite of the first task that has these tags."""
-    task = next(task for task in SUITES[name].tasks if set(tags) <= set(task.tags))
+def first(suite, *tags, where=lambda task: True):
+    return next(t for t in SUITES[suite].tasks if set(tags) <= set(t.tags) and where(t))
+
+
+def only(bench, name, *tags, where=lambda task: True):
+    """A suite of the first task that fits."""
+    task = first(name, *tags, where=where)
     bench.write(
         "tasks/one/suite.py",
         f"""
@@ -55,12 +59,7 @@ def test_every_pattern_runs_and_a_model_that_ignores_the_task_fails(bench, serve
 
 @pytest.mark.parametrize("digits", [16, 18, 20])
 def test_an_order_number_past_2_to_the_53_stays_exact_as_a_json_number(bench, server, digits):
-    task = next(
-        task for task in SUITES["orders"].tasks if task.expected and len(task.expected.id) == digits
-    )
-    only(bench, "orders", "long number")
-    suite = (bench.folder / "tasks/one/suite.py").read_text()
-    bench.write("tasks/one/suite.py", re.sub(r'"o\d+"', f'"{task.id}"', suite))
+    task = only(bench, "orders", "long number", where=lambda task: len(task.expected.id) == digits)
     number = int(task.expected.id)
     server.script = lambda asked: "Done." if asked.results else call("get_order", order_id=number)
     ran = bench.record("one")

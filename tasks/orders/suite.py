@@ -2,6 +2,7 @@
 
 from patternbench import Knob, Role, Suite
 
+from ..common.rates import invention_rate
 from .cases import generator
 from .grader import facts, grade, invents
 from .other_tools import other_tools
@@ -44,7 +45,7 @@ def with_other_tools(count: int) -> Suite:
         answer_key=facts,
         world=lambda task: task.data,
         grader=grade,
-        rates={"invented a fact": lambda attempt: invents(attempt) if attempt.answer else None},
+        rates=invention_rate(invents),
         reference=solve,
         knobs={"irrelevant_tools": Knob([0, 20, 100], with_other_tools)},
     )

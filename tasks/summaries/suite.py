@@ -2,6 +2,7 @@
 
 from patternbench import Role, Suite, ToolError, tool
 
+from ..common.rates import invention_rate
 from .cases import generator
 from .grader import facts, grade, invents
 from .reference import solve
@@ -47,6 +48,6 @@ suite = Suite(
     answer_key=facts,
     world=lambda task: task.data,
     grader=grade,
-    rates={"invented a fact": lambda attempt: invents(attempt) if attempt.answer else None},
+    rates=invention_rate(invents),
     reference=solve,
 )

@@ -167,7 +167,7 @@ def make_plans(
     """With no names, those of the default run."""
     if not names and flags.record and not workspace.has_own_default:
         raise InputError(
-            "Name the suite or task file to record: all the bundled suites are some 80,000 calls."
+            "Name the suite or task file to record: the default run is some 70,000 calls."
         )
     suites: dict[str, NamedSuite] = {}
     for name in dict.fromkeys(names or workspace.default_run.suites):
@@ -175,13 +175,14 @@ def make_plans(
         if suites.setdefault(named.name, named) is not named:
             raise InputError(f"Two suites of this run are named '{named.name}'. Rename {name}.")
     planned = list(suites.values())
-    swept = None if names else workspace.default_run.sweep
-    points = sweep_points(load_suite(workspace, swept, flags), flags.knob or "") if swept else []
-    if flags.knob is not None and not swept and len(planned) > 1:
-        raise InputError("A sweep takes one suite.")
-    if flags.knob is not None:
-        planned = [] if swept else sweep_points(planned[0], flags.knob)
-    plans = [make_plan(workspace, named, given, criteria, flags) for named in planned + points]
+    if not names and (swept := workspace.default_run.sweep):
+        points = sweep_points(load_suite(workspace, swept, flags), flags.knob or "")
+        planned = planned + points if flags.knob is None else points
+    elif flags.knob is not None:
+        if len(planned) > 1:
+            raise InputError("A sweep takes one suite.")
+        planned = sweep_points(planned[0], flags.knob)
+    plans = [make_plan(workspace, named, given, criteria, flags) for named in planned]
     # One Store a folder, or each would overwrite files that it does not know the others wrote.
     stores = {plan.store.folder: plan.store for plan in plans}
     return [replace(plan, store=stores[plan.store.folder]) for plan in plans]
