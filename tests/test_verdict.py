@@ -246,3 +246,11 @@ def test_that_many_more_tasks_like_these_do_settle_it(bench, tasks, gains, losse
     more = compared(tasks)["to_settle"]["tasks"]
     assert compared(tasks + more)["vs_baseline"]["verdict"] != "undecided"
     assert compared(tasks + more // 4 // tasks * tasks)["vs_baseline"]["verdict"] == "undecided"
+
+
+def test_a_lead_that_is_not_yet_shown_is_no_reason_to_use_the_baseline(bench):
+    ahead = bench("compare", results(bench, 10, single=(range(4), 1), debate=(range(7), 2)))
+    assert ahead.suite["recommended"] == "single"
+    assert "Keep single for now" in ahead.text
+    level = bench("compare", results(bench, 10, single=(range(4), 1), debate=(range(4), 2)))
+    assert "Use single: no other" in level.text

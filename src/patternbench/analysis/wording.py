@@ -20,11 +20,25 @@ def verdict_sentences(
     over = [pattern.name for pattern in patterns if pattern.over_ceiling]
     if len(patterns) == 1:
         return [f"Only {chosen.name} ran, so nothing is compared.", _record(pairing, chosen)]
-    opening = _choice(pairing, chosen, over)
+    opening = _choice(pairing, chosen, over, _is_provisional(chosen, patterns, pairing.margin))
     middle = _record(pairing, chosen)
     if over:
         middle = f"{middle[:-1]}; your ceilings rule out {listing(over)}."
     return [opening, middle, *_rest(pairing, chosen, rivals)]
+
+
+def outcome(patterns: list[PatternSummary], recommended: str | None, margin: float) -> str:
+    """The verdict in a few words."""
+    chosen = next((pattern for pattern in patterns if pattern.name == recommended), None)
+    if not chosen or not chosen.quality:
+        return "no verdict"
+    return "cannot tell yet" if _is_provisional(chosen, patterns, margin) else f"use {chosen.name}"
+
+
+def _is_provisional(chosen: PatternSummary, patterns: list[PatternSummary], margin: float) -> bool:
+    """The baseline stands only for want of tasks: a rival is ahead by more than the margin."""
+    leads = [p.vs_baseline.difference for p in patterns if p.vs_baseline and not p.over_ceiling]
+    return chosen.vs_baseline is None and max(leads, default=0) > margin
 
 
 def gap(comparison: Comparison) -> str:
@@ -32,12 +46,16 @@ def gap(comparison: Comparison) -> str:
     return f"{units.points(comparison.difference)} points (95% interval {reach})"
 
 
-def _choice(pairing: Pairing, chosen: PatternSummary, over: list[str]) -> str:
+def _choice(pairing: Pairing, chosen: PatternSummary, over: list[str], provisional: bool) -> str:
     against, baseline = chosen.vs_baseline, pairing.baseline
     if against is None:
         allowed = "within your ceilings " if over else ""
         if not chosen.quality:
             return f"No pattern {allowed}is shown to be better than {chosen.name}, which scored 0."
+        if provisional:
+            return (
+                f"Keep {chosen.name} for now: no other pattern {allowed}is shown to be better yet."
+            )
         return f"Use {chosen.name}: no other pattern {allowed}is shown to be better."
     figures = f"{gap(against)}{_at_cost(pairing, chosen)}"
     if against.verdict == "better":
