@@ -1,12 +1,15 @@
-"""`pytest benchmarks -n0`: the code that runs for every call or every trial."""
+"""`pytest benchmarks -o addopts=`: the code that runs for every call, trial or suite."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pytest
 
 from patternbench.analysis.intervals import paired_interval
 from patternbench.analysis.measure import measure
+from patternbench.analysis.results import Collector, RunInfo, SuiteInfo
+from patternbench.analysis.summary import summarise
 from patternbench.models import cassette, wire
 from patternbench.models.messages import Message, Request
 from patternbench.models.prices import Meter, Prices
@@ -63,3 +66,15 @@ def test_measure_a_trace(benchmark):
 def test_an_interval_over_many_tasks(benchmark):
     differences = np.random.default_rng(0).choice([-1.0, 0, 1], 100_000)
     assert benchmark(paired_interval, differences, 0.01).high < 0.02
+
+
+@pytest.mark.parametrize("tasks", [12, 2000])
+def test_summarise_a_suite(benchmark, tasks):
+    patterns = ["single", "vote", "pipeline", "supervisor", "debate", "handoff"]
+    collector = Collector(RunInfo([SuiteInfo("s", patterns)]))
+    for task, pattern in product(range(tasks), patterns):
+        turn = Span("turn", pattern, 0, children=[Span("model", "m", 0, call=Call(METER, []))])
+        trace = Trace("s", f"t{task}", pattern, 0, pattern, task, turns=[turn], latency_s=1)
+        trace.success = bool(task % len(pattern))
+        collector.add(trace, 0)
+    assert benchmark(summarise, collector.results()).suites[0].tasks == tasks

@@ -1,12 +1,17 @@
 """What changed between two runs of one pattern, and whether that should fail a build."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import zip_longest
+from operator import itemgetter
+from statistics import fmean
 
-import pandas as pd
+import numpy as np
 
 from patternbench.analysis import units
+from patternbench.analysis.columns import Rows, cells
+from patternbench.analysis.pairing import in_ungraded_task, tasks_by_pattern
 from patternbench.analysis.summary import Change, SuiteSummary
 from patternbench.analysis.wording import gap
 from patternbench.text import plural
@@ -23,7 +28,7 @@ _RULINGS = {
 
 def judge_change(
     suite: SuiteSummary,
-    trials: pd.DataFrame,
+    trials: Rows,
     allowed_rise: float,
     read: Callable[[int], Trace] | None,
 ) -> SuiteSummary:
@@ -45,8 +50,8 @@ def judge_change(
     quality = f"{_RULINGS[against.verdict]}: {gap(against)} on {plural(against.tasks, 'task')}."
     if scores and scores.verdict == "worse" and against.verdict != "worse":
         quality = f"{quality[:-1]}; the graded score fell by {gap(scores)}."
-    ungraded = trials[trials[suite.metric].isna()].drop_duplicates(["task", "pattern"])["pattern"]
-    if suite.partial or (ungraded == NEW).sum() > (ungraded == OLD).sum():
+    ungraded = tasks_by_pattern(trials[np.isnan(trials[suite.metric])])
+    if suite.partial or ungraded[NEW] > ungraded[OLD]:
         passed, cost = False, f"{cost} The new run lacks grades, so a loss could be hidden."
     return replace(
         suite,
@@ -57,21 +62,23 @@ def judge_change(
     )
 
 
-def _changes(
-    trials: pd.DataFrame, metric: str, read: Callable[[int], Trace] | None
-) -> list[Change]:
-    graded = trials[~trials["task"].isin(trials.loc[trials[metric].isna(), "task"])]
-    grades = graded.pivot_table(metric, "task", "pattern", sort=False).dropna()
-    changed = grades[(grades[OLD] - grades[NEW]).abs() > 1e-9]
-    ranked = graded[graded["task"].isin(changed.index)].sort_values(metric, kind="stable")
-    offsets = ranked.groupby(["task", "pattern"])["offset"].agg(list).to_dict()
+def _changes(trials: Rows, metric: str, read: Callable[[int], Trace] | None) -> list[Change]:
+    graded = trials[~in_ungraded_task(trials, metric)]
+    runs: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: {OLD: [], NEW: []})
+    for task, side, grade, offset in cells(graded, "task", "pattern", metric, "offset"):
+        runs[task][side].append((grade, offset))
     changes = []
-    for task, old, new in changed[[OLD, NEW]].itertuples():
+    for task, sides in runs.items():
+        if not all(sides.values()):
+            continue
+        old, new = (fmean([grade for grade, _ in sides[side]]) for side in (OLD, NEW))
+        if abs(old - new) <= 1e-9:
+            continue
         step = ""
         if read:  # Of several repeats, the two that differ most.
-            first, second = (-1, 0) if new < old else (0, -1)
-            pair = offsets[task, OLD][first], offsets[task, NEW][second]
-            step = first_parting(*(read(int(offset)) for offset in pair))
+            picks = (max, min) if new < old else (min, max)
+            pair = picks[0](sides[OLD], key=itemgetter(0)), picks[1](sides[NEW], key=itemgetter(0))
+            step = first_parting(*(read(int(offset)) for _, offset in pair))
         changes.append(Change(task, old, new, step))
     return sorted(changes, key=lambda change: change.new - change.old)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-Floats = NDArray[np.float64]
+from patternbench.analysis.columns import Floats
+
 Verdict = Literal["better", "worse", "equivalent", "undecided"]
 ALPHA = 0.05
 POWER = 0.8

@@ -1,7 +1,7 @@
-"""One trace as numbers: its row of the results, and a row for each step that it took."""
+"""One trace as numbers: its row of the results, which holds a row for each step that it took."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
@@ -10,6 +10,17 @@ from patternbench.trials.trace import COMPLETED, Call, Part, Span, Trace
 
 PARTS: tuple[Part, ...] = get_args(Part)
 START = "(task)"
+_FROM_THE_START = (START,)
+
+
+class StepRow(NamedTuple):
+    name: str
+    after: tuple[str, ...]
+    seconds: float
+    calls: int
+    tokens: int | None
+    failed: bool
+    passed: bool | None
 
 
 class Row(NamedTuple):
@@ -42,6 +53,7 @@ class Row(NamedTuple):
     offset: int
     failed_at: str
     rates: dict[str, bool | None] | None
+    steps: tuple[StepRow, ...]
     coordination_tokens: int
     tool_calls: int
     repeated_tool_calls: int
@@ -65,17 +77,6 @@ class Row(NamedTuple):
 CSV_COLUMNS = Row._fields[: Row._fields.index("tags") + 1]
 PART_COLUMNS = {part: f"{part.replace(' ', '_')}_tokens" for part in PARTS}
 TAG_SEPARATOR = "; "
-
-
-class StepRow(NamedTuple):
-    trial: int
-    name: str
-    after: tuple[str, ...]
-    seconds: float
-    calls: int
-    tokens: int | None
-    failed: bool
-    passed: bool | None
 
 
 def calls_in(spans: Iterable[Span]) -> list[Call]:
@@ -123,6 +124,7 @@ def measure(trace: Trace, prices: Prices, planned: int | None, offset: int) -> R
         offset,
         trace.failed_at,
         trace.rates or None,
+        _steps(trace),
         _tokens(call for call in calls if call.coordination) or 0,
         tools.calls,
         tools.repeated,
@@ -195,26 +197,24 @@ class _ToolUse:
             self._count(child, seen.copy() if "candidate" in child.marks else seen)
 
 
-def steps_of(trace: Trace, trial: int) -> Iterator[StepRow]:
+def _steps(trace: Trace) -> tuple[StepRow, ...]:
+    rows: list[StepRow] = []
     for turn in trace.turns:
-        rows: list[StepRow] = []
-        _follow(turn, (START,), trial, rows)
-        yield from rows
+        _follow(turn, _FROM_THE_START, rows)
+    return tuple(rows)
 
 
-def _follow(span: Span, after: tuple[str, ...], trial: int, rows: list[StepRow]) -> tuple[str, ...]:
+def _follow(span: Span, after: tuple[str, ...], rows: list[StepRow]) -> tuple[str, ...]:
     """Adds the steps under a span, given those that led to it. Returns those that ended it."""
     if span.is_step:
         calls = calls_in(span.walk())
         seconds, failed = span.end - span.start, span.outcome != COMPLETED
         passed = span.passed if span.kind == "node" else None
-        rows.append(
-            StepRow(trial, span.name, after, seconds, len(calls), _tokens(calls), failed, passed)
-        )
+        rows.append(StepRow(span.name, after, seconds, len(calls), _tokens(calls), failed, passed))
         return (span.name,)
     entry = after
     for child in span.parts:
         if child.branch <= 1:
             entry, after = after, ()
-        after += _follow(child, entry, trial, rows)
+        after += _follow(child, entry, rows)
     return tuple(dict.fromkeys(after))

@@ -2,13 +2,13 @@
 
 import shlex
 
-import pandas as pd
+import numpy as np
 
 from patternbench.analysis import units
+from patternbench.analysis.columns import Rows, known, tally
 from patternbench.analysis.pairing import Pairing
 from patternbench.analysis.patterns import PatternSummary
 from patternbench.analysis.results import Provenance, Results, RunInfo, SuiteInfo
-from patternbench.analysis.why import tally
 from patternbench.text import listing, plural
 from patternbench.trials.trace import COMPLETED, GRADER_ERROR
 
@@ -18,8 +18,8 @@ def notes_on(
 ) -> list[str]:
     seen = results.provenance.get(info.name, Provenance())
     return [
-        *_coverage_notes(pairing, info),
-        *_failure_notes(pairing, traced=results.steps is not None),
+        *_coverage_notes(pairing, patterns, info),
+        *_failure_notes(pairing, results.traced),
         *_cost_notes(pairing, patterns, results.info),
         *["That one price hides any real gap between the models."]
         * bool(results.info.price_as and len(seen.models) > 1),
@@ -42,18 +42,17 @@ def source_of(seen: Provenance, tasks: int, repeats: int) -> str:
     return f"Recorded from {listing(sorted(seen.models))} {when}, {scope}."
 
 
-def _coverage_notes(pairing: Pairing, info: SuiteInfo) -> list[str]:
+def _coverage_notes(pairing: Pairing, patterns: list[PatternSummary], info: SuiteInfo) -> list[str]:
     notes, tasks = [], pairing.tasks
     if info.partial:
         notes.append(f"Partial: {tasks:,} of {plural(info.planned_tasks or 0, 'task')} finished.")
     left_out = pairing.left_out
-    if not left_out.empty:
-        ungraded = left_out.loc[left_out["outcome"] == GRADER_ERROR, "task"].nunique()
-        count = left_out["task"].nunique()
+    if count := len(set(left_out["task"])):
+        ungraded = len(set(left_out["task"][left_out["outcome"] == GRADER_ERROR]))
         causes = {"the grader failed": ungraded, "a trial is unfinished": count - ungraded}
         why = "; ".join(f"{cause} in {n:,}" for cause, n in causes.items() if n)
         notes.append(f"Left out for all patterns: {plural(count, 'task')} ({why}).")
-    if len({len(rows) for rows in pairing.by_task.values()}) > 1:
+    if len({pattern.tasks for pattern in patterns}) > 1:
         notes.append(
             "Patterns ran different numbers of tasks. "
             "Differences and ratios use only the tasks that both ran."
@@ -63,15 +62,16 @@ def _coverage_notes(pairing: Pairing, info: SuiteInfo) -> list[str]:
 
 def _failure_notes(pairing: Pairing, traced: bool) -> list[str]:
     """A crash must not pass for a wrong answer."""
-    broken = pairing.trials[~pairing.trials["outcome"].isin([COMPLETED, ""])]
-    if broken.empty or not traced:
+    outcomes = pairing.trials["outcome"]
+    broken = pairing.trials[(outcomes != COMPLETED) & (outcomes != "")]
+    if not len(broken) or not traced:
         return []
     counts = [
         f"{name} " + ", ".join(f"{n:,} {outcome}" for outcome, n in tally(rows["outcome"]).items())
         for name in pairing.patterns
-        if not (rows := broken[broken["pattern"] == name]).empty
+        if len(rows := broken[broken["pattern"] == name])
     ]
-    first = broken.iloc[0]
+    first = broken[0]
     repeat = ["--repeat", f"{first['repeat']:.0f}"] if first["repeat"] else []
     show = shlex.join(["patternbench", "show", first["task"], first["pattern"], *repeat])
     return [f"Failed with no answer: {'; '.join(counts)}. To see why: {show}"]
@@ -93,18 +93,18 @@ def _cost_notes(pairing: Pairing, patterns: list[PatternSummary], run: RunInfo) 
         names = [p.name for p in patterns if p.cost is None and (p.calls is not None) == has_calls]
         if unit and names:
             notes.append(f"{label}, so no cost verdict is drawn: {listing(names)}.")
-    metered = trials[trials["calls"].notna() & trials["input_tokens"].isna()]
-    if unit != "calls" and len(metered):
-        notes.append(f"{plural(len(metered), 'trial')} had no token counts. Means leave them out.")
+    uncounted = int((~np.isnan(trials["calls"]) & np.isnan(trials["input_tokens"])).sum())
+    if unit != "calls" and uncounted:
+        notes.append(f"{plural(uncounted, 'trial')} had no token counts. Means leave them out.")
     if run.criteria.cost_ceiling and any(pattern.cost_usd is None for pattern in patterns):
         notes.append("The cost ceiling could not be applied where no price is known.")
     if run.criteria.latency_ceiling and any(pattern.latency_s is None for pattern in patterns):
         notes.append("The latency ceiling could not be applied where latency is unknown.")
-    if calls := int(trials["grader_calls"].sum()):
+    if calls := int(known(trials["grader_calls"]).sum()):
         notes.append(f"The grader made {plural(calls, 'call')}{_grader_cost(trials)}, shown apart.")
     return notes
 
 
-def _grader_cost(trials: pd.DataFrame) -> str:
+def _grader_cost(trials: Rows) -> str:
     costs = trials["grader_cost_usd"]
-    return f" for {units.dollars(float(costs.sum()))}" if costs.notna().all() else ""
+    return "" if np.isnan(costs).any() else f" for {units.dollars(float(costs.sum()))}"

@@ -5,25 +5,17 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from patternbench.analysis import sequential
+from patternbench.analysis.columns import Floats, Rows, cells, groups, known, known_mean
 from patternbench.analysis.criteria import Criteria
-from patternbench.analysis.intervals import (
-    ALPHA,
-    Floats,
-    Verdict,
-    paired_interval,
-    verdict,
-)
+from patternbench.analysis.intervals import ALPHA, Verdict, paired_interval, verdict
 from patternbench.errors import InputError
 from patternbench.text import unknown
 from patternbench.trials.trace import GRADER_ERROR
 
 COST_UNITS = ("cost_usd", "tokens", "calls")
-_MEASURES = (*COST_UNITS, "success", "score", "latency_s", "tokens_without_examples")
-KNOWN_ENOUGH = 0.9
-"""A mean is given only when at least this share of its trials is known."""
 FAR_OVER_A_CEILING = 1.25
 
 
@@ -42,71 +34,91 @@ def baseline_of(patterns: list[str], criteria: Criteria) -> str:
     return criteria.baseline or ("single" if "single" in patterns else patterns[0])
 
 
-def known_mean(values: "pd.Series[float]") -> float | None:
-    return float(values.mean()) if values.count() >= max(1, KNOWN_ENOUGH * len(values)) else None
+def column(trials: Rows, measure: str) -> Floats:
+    if measure == "tokens":
+        return column(trials, "input_tokens") + column(trials, "output_tokens")
+    if measure == "tokens_without_examples":
+        return column(trials, "tokens") - column(trials, "examples_tokens")
+    return np.asarray(trials[measure], np.float64)
+
+
+def tasks_by_pattern(trials: Rows) -> Counter[str]:
+    return Counter(pattern for _, pattern in set(cells(trials, "task", "pattern")))
+
+
+def in_ungraded_task(trials: Rows, metric: str) -> NDArray[np.bool]:
+    """One trial with no grade leaves its task out for every pattern."""
+    tasks = set(trials["task"][np.isnan(trials[metric])])
+    return np.array([task in tasks for task in trials["task"]], bool)
 
 
 class Pairing:
     def __init__(
-        self, trials: pd.DataFrame, patterns: list[str], criteria: Criteria, alpha: float = ALPHA
+        self, trials: Rows, patterns: list[str], criteria: Criteria, alpha: float = ALPHA
     ) -> None:
         self.criteria = criteria
         self.margin = criteria.margin / 100
         self.baseline = baseline_of(patterns, criteria)
         # Bonferroni: the intervals hold for all challengers together.
         self._alpha = alpha / max(1, len(patterns) - 1)
-        planned = trials["planned_tasks"].max()
-        self._planned = None if pd.isna(planned) else int(planned)
-        self._attempted = trials.groupby("pattern")["task"].nunique()
+        planned = known(trials["planned_tasks"])
+        self._planned = int(planned.max()) if len(planned) else None
+        self._attempted = tasks_by_pattern(trials)
+        self._ungraded = tasks_by_pattern(trials[trials["outcome"] == GRADER_ERROR])
 
-        self.metric = "success" if trials["success"].count() or trials.empty else "score"
-        ungraded = trials["task"].isin(trials.loc[trials[self.metric].isna(), "task"])
-        self.left_out = trials[ungraded]
-        errors = trials[trials["outcome"] == GRADER_ERROR].drop_duplicates(["task", "pattern"])
-        self._ungraded = Counter(errors["pattern"].tolist())
-        kept = trials[~ungraded]
-        tokens = kept["input_tokens"] + kept["output_tokens"]
-        self.trials = kept.assign(
-            tokens=tokens, tokens_without_examples=tokens - kept["examples_tokens"]
-        )
-        self.tasks = int(self.trials["task"].nunique())
-        self.of = {str(name): rows for name, rows in self.trials.groupby("pattern", sort=False)}
-        self.patterns = [name for name in patterns if name in self.of]
-        # Sorted by task, so that no sum depends on the order in which trials ended.
-        self.by_task = {
-            name: rows.groupby("task")[list(_MEASURES)].mean() for name, rows in self.of.items()
-        }
-        # A summary asks for the same few many times, and each costs a millisecond of pandas.
-        self.mean, self.paired = cache(self._mean), cache(self._paired)
+        self.metric = "success" if len(known(trials["success"])) or not len(trials) else "score"
+        ungraded = in_ungraded_task(trials, self.metric)
+        self.left_out, self.trials = trials[ungraded], trials[~ungraded]
+        # Numbered in sorted order, so that no sum depends on the order of a file's tasks.
+        ids, numbers = np.unique(self.trials["task"], return_inverse=True)
+        self.tasks = len(ids)
+        places = groups(self.trials["pattern"])
+        self.patterns = [name for name in patterns if name in places]
+        self.of = {name: self.trials[places[name]] for name in self.patterns}
+        self.task_numbers = {name: numbers[places[name]] for name in self.patterns}
+        """The task of each trial in `of`."""
+        self._measured = cache(self._by_task_if_known)
+
+    def by_task(self, pattern: str, values: Floats) -> Floats:
+        """From a value for each of a pattern's trials, a mean for each task of the suite."""
+        numbers = self.task_numbers[pattern][~np.isnan(values)]
+        sums = np.bincount(numbers, known(values), self.tasks)
+        counts = np.bincount(numbers, minlength=self.tasks)
+        means: Floats = sums / np.where(counts, counts, np.nan)
+        return means
+
+    def _by_task_if_known(self, pattern: str, measure: str | None) -> Floats | None:
+        if measure is None or pattern not in self.of:
+            return None
+        values = column(self.of[pattern], measure)
+        return None if known_mean(values) is None else self.by_task(pattern, values)
 
     @cached_property
     def cost_unit(self) -> str | None:
         """The best measure of spending in which the baseline can be compared with a rival."""
-        known = {
+        measured = {
             unit: {name for name in self.patterns if self.mean(name, unit) is not None}
             for unit in COST_UNITS
         }
-        shared = [unit for unit, names in known.items() if names > {self.baseline}]
-        return next(iter(shared or [unit for unit, names in known.items() if names]), None)
+        shared = [unit for unit, names in measured.items() if names > {self.baseline}]
+        return next(iter(shared or [unit for unit, names in measured.items() if names]), None)
 
-    def _mean(self, pattern: str, measure: str | None) -> float | None:
-        if measure is None or known_mean(self.of[pattern][measure]) is None:
-            return None
-        return float(self.by_task[pattern][measure].mean())
+    def mean(self, pattern: str, measure: str | None) -> float | None:
+        values = self._measured(pattern, measure)
+        return None if values is None else float(known(values).mean())
 
     def latency(self, pattern: str, quantile: float) -> float | None:
-        seconds = self.of[pattern]["latency_s"]
-        return None if known_mean(seconds) is None else float(seconds.quantile(quantile))
-
-    def _paired(
-        self, pattern: str, other: str, measure: str | None
-    ) -> tuple[Floats, Floats] | None:
-        """Both patterns' values on the tasks that both ran."""
-        if other not in self.of or None in (self.mean(pattern, measure), self.mean(other, measure)):
+        if self._measured(pattern, "latency_s") is None:
             return None
-        own, others = self.by_task[pattern][measure], self.by_task[other][measure]
-        own, others = own.dropna().align(others.dropna(), join="inner")
-        return (own.to_numpy(np.float64), others.to_numpy(np.float64)) if len(own) else None
+        return float(np.quantile(known(self.of[pattern]["latency_s"]), quantile))
+
+    def paired(self, pattern: str, other: str, measure: str | None) -> tuple[Floats, Floats] | None:
+        """Both patterns' values on the tasks that both ran."""
+        own, others = self._measured(pattern, measure), self._measured(other, measure)
+        if own is None or others is None:
+            return None
+        both = ~np.isnan(own + others)
+        return (own[both], others[both]) if both.any() else None
 
     def differences(self, pattern: str, other: str, measure: str | None) -> Floats | None:
         pair = self.paired(pattern, other, measure)
@@ -119,14 +131,12 @@ class Pairing:
     def median_latency_ratio(self, pattern: str, other: str) -> float | None:
         if not self.paired(pattern, other, "latency_s"):
             return None
-        own, others = (
-            float(
-                self.of[one]
-                .loc[self.of[one]["task"].isin(self.by_task[two].index), "latency_s"]
-                .median()
-            )
-            for one, two in ((pattern, other), (other, pattern))
-        )
+
+        def median(one: str, two: str) -> float:
+            ran_by_both = np.isin(self.task_numbers[one], self.task_numbers[two])
+            return float(np.median(known(self.of[one]["latency_s"][ran_by_both])))
+
+        own, others = median(pattern, other), median(other, pattern)
         return own / others if others else None
 
     def is_cheaper(self, pattern: str) -> bool:
@@ -136,7 +146,7 @@ class Pairing:
     def alpha(self, *patterns: str) -> float:
         if self._planned is None:
             return self._alpha
-        tasks = min(int(self._attempted[name]) for name in patterns)
+        tasks = min(self._attempted[name] for name in patterns)
         return sequential.alpha_at(tasks, self._planned, self._alpha)
 
     def compare(self, pattern: str, other: str, measure: str | None = None) -> Comparison | None:

@@ -1,14 +1,15 @@
 """Every figure about one pattern on one suite: its entry in summary.json."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-import pandas as pd
+import numpy as np
 
+from patternbench.analysis.columns import Floats, known, known_mean
 from patternbench.analysis.intervals import rate_interval, tasks_to_settle
 from patternbench.analysis.measure import TAG_SEPARATOR
-from patternbench.analysis.pairing import Comparison, Pairing, known_mean
+from patternbench.analysis.pairing import Comparison, Pairing
 from patternbench.analysis.rates import Rate, summarise_rates
 from patternbench.analysis.recommend import BreakEven, break_even
 from patternbench.analysis.why import Why, explain, failures_by_outcome
@@ -71,16 +72,17 @@ class PatternSummary:
     why: Why | None
 
 
-def summarise_pattern(pairing: Pairing, name: str, steps: pd.DataFrame | None) -> PatternSummary:
+def summarise_pattern(pairing: Pairing, name: str, traced: bool) -> PatternSummary:
     trials, baseline, unit = pairing.of[name], pairing.baseline, pairing.cost_unit
-    tasks = len(pairing.by_task[name])
-    quality = float(pairing.by_task[name][pairing.metric].mean())
-    pass_k = _pass_k(trials["success"], trials["task"]) if pairing.metric == "success" else []
+    grades = pairing.by_task(name, trials[pairing.metric])
+    tasks, quality = len(known(grades)), float(known(grades).mean())
+    pass_k = _pass_k(pairing, name) if pairing.metric == "success" else []
     cost, against = pairing.mean(name, unit), pairing.compare(name, baseline)
     extra = pairing.differences(name, baseline, unit)
     measures = {"cost": unit} | {key: key for key in ("calls", "tokens", "tokens_without_examples")}
     ratios = {key: pairing.ratio(name, baseline, measure) for key, measure in measures.items()}
     low, high = rate_interval(quality, tasks)
+    is_undecided = against and against.verdict == "undecided"
     return PatternSummary(
         name=name,
         tasks=tasks,
@@ -104,22 +106,23 @@ def summarise_pattern(pairing: Pairing, name: str, steps: pd.DataFrame | None) -
         vs_baseline=against,
         score_vs_baseline=pairing.compare(name, baseline, "score"),
         extra_cost=None if extra is None else float(extra.mean()),
-        to_settle=_to_settle(pairing, name) if against and against.verdict == "undecided" else None,
+        to_settle=_to_settle(pairing, name, len(trials) / tasks) if is_undecided else None,
         vs_vote=_vs_vote(pairing, name),
         break_even=break_even(pairing, name, against) if against else None,
         on_pareto_front=cost is not None and not _is_dominated(pairing, name),
         over_ceiling=pairing.over_ceiling(name),
-        by_tag=_by_tag(trials, pairing.by_task[name][pairing.metric]),
+        by_tag=_by_tag(pairing, name, grades),
         rates=summarise_rates(pairing, name),
         failures_by_outcome=failures_by_outcome(trials),
-        why=None if steps is None else explain(trials, steps),
+        why=explain(trials) if traced else None,
     )
 
 
-def _pass_k(passes: "pd.Series[float]", task: "pd.Series[str]") -> list[float]:
+def _pass_k(pairing: Pairing, name: str) -> list[float]:
     """The chance that k runs of a task all pass, for k = 1, 2, ..., without bias."""
-    grouped = passes.astype(int).groupby(task)
-    records = Counter(zip(grouped.sum().tolist(), grouped.size().tolist(), strict=True))
+    tasks = pairing.task_numbers[name]
+    wins, tries = np.bincount(tasks, pairing.of[name]["success"]).astype(int), np.bincount(tasks)
+    records = Counter(zip(wins[tries > 0].tolist(), tries[tries > 0].tolist(), strict=True))
     return [
         sum(math.comb(won, k) / math.comb(runs, k) * n for (won, runs), n in records.items())
         / records.total()
@@ -132,18 +135,17 @@ def _latencies(pairing: Pairing, name: str) -> dict[str, float] | None:
     return {key: value for key, value in found.items() if value is not None} or None
 
 
-def _to_settle(pairing: Pairing, name: str) -> ToSettle | None:
+def _to_settle(pairing: Pairing, name: str, repeats: float) -> ToSettle | None:
     differences = pairing.differences(name, pairing.baseline, pairing.metric)
     assert differences is not None
     if not (more := tasks_to_settle(differences, pairing.alpha(name), pairing.margin)):
         return None
     own, base = (pairing.mean(one, pairing.cost_unit) for one in (name, pairing.baseline))
-    repeats = len(pairing.of[name]) / len(pairing.by_task[name])
     return ToSettle(more, None if own is None or base is None else more * repeats * (own + base))
 
 
 def _vs_vote(pairing: Pairing, name: str) -> VsVote | None:
-    family = {one: pairing.of[one]["family"].iloc[0] for one in pairing.patterns}
+    family = {one: pairing.of[one]["family"][0] for one in pairing.patterns}
     if name == pairing.baseline or family[name] in ("single", "vote"):
         return None
     ratios = {
@@ -172,11 +174,14 @@ def _is_dominated(pairing: Pairing, name: str) -> bool:
     return False
 
 
-def _by_tag(trials: pd.DataFrame, quality: "pd.Series[float]") -> dict[str, tuple[float, int]]:
-    tagged = trials[trials["tags"] != ""].drop_duplicates("task").set_index("task")["tags"]
-    if tagged.empty:
-        return {}
-    tags = tagged.str.split(TAG_SEPARATOR).explode()
-    grouped = quality[tags.index].groupby(tags.to_numpy()).agg(["mean", "size"])
-    common = grouped.nlargest(MOST_TAGS, "size").sort_index()
-    return {str(tag): (float(mean), int(size)) for tag, mean, size in common.itertuples()}
+def _by_tag(pairing: Pairing, name: str, grades: Floats) -> dict[str, tuple[float, int]]:
+    tagged: dict[str, set[int]] = defaultdict(set)
+    for task, tags in zip(
+        pairing.task_numbers[name].tolist(), pairing.of[name]["tags"], strict=True
+    ):
+        for tag in filter(None, tags.split(TAG_SEPARATOR)):
+            tagged[tag].add(task)
+    common = sorted(tagged, key=lambda tag: (-len(tagged[tag]), tag))[:MOST_TAGS]
+    return {
+        tag: (float(grades[sorted(tagged[tag])].mean()), len(tagged[tag])) for tag in sorted(common)
+    }

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
+from patternbench.analysis.columns import Floats, known
 from patternbench.analysis.intervals import paired_interval, rate_interval
 from patternbench.analysis.pairing import Pairing
 
@@ -27,23 +27,22 @@ class Rate:
 
 
 def summarise_rates(pairing: Pairing, pattern: str) -> dict[str, Rate]:
-    if not pairing.of[pattern]["rates"].count():
-        return {}
-    own = _by_task(pairing.of[pattern])
     is_rival = pattern != pairing.baseline and pairing.baseline in pairing.of
-    baseline = _by_task(pairing.of[pairing.baseline]) if is_rival else pd.DataFrame()
-    gaps = own - baseline.reindex(columns=own.columns)
+    baseline = _by_task(pairing, pairing.baseline) if is_rival else {}
     rates = {}
-    for name in own.columns:
-        if tasks := int(own[name].count()):
-            value, gap = float(own[name].mean()), None
-            if len(differences := gaps[name].dropna().to_numpy(np.float64)):
+    for name, values in _by_task(pairing, pattern).items():
+        if tasks := len(known(values)):
+            value, gap = float(known(values).mean()), None
+            if len(differences := known(values - baseline.get(name, np.nan))):
                 found = paired_interval(differences, pairing.alpha(pattern, pairing.baseline))
                 gap = Gap(float(found.difference), float(found.low), float(found.high))
             rates[name] = Rate(value, *rate_interval(value, tasks), tasks, gap)
     return rates
 
 
-def _by_task(trials: pd.DataFrame) -> pd.DataFrame:
-    records = [rates or {} for rates in trials["rates"]]
-    return pd.DataFrame(records, index=trials["task"], dtype=float).groupby(level=0).mean()
+def _by_task(pairing: Pairing, pattern: str) -> dict[str, Floats]:
+    records = [rates or {} for rates in pairing.of[pattern]["rates"]]
+    return {
+        name: pairing.by_task(pattern, np.array([one.get(name) for one in records], float))
+        for name in dict.fromkeys(name for one in records for name in one)
+    }

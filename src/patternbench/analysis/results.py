@@ -1,20 +1,20 @@
-"""A run's finished trials as tables, and what is known of how they were made."""
+"""A run's finished trials as a table, and what is known of how they were made."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
+from patternbench.analysis.columns import Rows, as_rows
 from patternbench.analysis.criteria import Criteria
-from patternbench.analysis.measure import Row, StepRow, calls_in, measure, steps_of
+from patternbench.analysis.measure import Row, calls_in, measure
 from patternbench.models.prices import Prices
 from patternbench.models.settings import Model
 from patternbench.trials.trace import UNFINISHED, Trace
 
 TEXT_COLUMNS = ("suite", "task", "pattern", "outcome", "answer", "family", "tags", "failed_at")
-_OBJECT_COLUMNS = (*TEXT_COLUMNS, "rates")
 
 
 @dataclass
@@ -58,10 +58,14 @@ class Provenance:
 @dataclass
 class Results:
     info: RunInfo
-    trials: pd.DataFrame
-    steps: pd.DataFrame | None = None
-    """None for results that came without traces."""
+    trials: Rows
+    traced: bool = False
     provenance: dict[str, Provenance] = field(default_factory=dict)
+
+    def trials_of(self, suite: str) -> Rows:
+        """A view, not a copy: a suite's trials stand together."""
+        places = np.flatnonzero(self.trials["suite"] == suite)
+        return self.trials[places[0] : places[-1] + 1] if len(places) else self.trials[:0]
 
 
 class Collector:
@@ -69,12 +73,10 @@ class Collector:
         self.info = info
         self.prices = Prices(info.models, info.price_as)
         self.rows: list[Row] = []
-        self._steps: list[StepRow] = []
         self._provenance: dict[str, Provenance] = defaultdict(Provenance)
         self._planned = {s.name: s.planned_tasks for s in info.suites if s.until_decided}
 
     def add(self, trace: Trace, offset: int) -> None:
-        self._steps += steps_of(trace, len(self.rows))
         self.rows.append(measure(trace, self.prices, self._planned.get(trace.suite), offset))
         seen = self._provenance[trace.suite]
         seen.remarks.update(trace.remarks)
@@ -89,37 +91,24 @@ class Collector:
 
     def results(self) -> Results:
         """It empties the collector, so that a large run is not held in memory twice."""
-        steps = pd.DataFrame(self._steps, columns=StepRow._fields)
-        steps = steps.astype({"tokens": float, "passed": float})
-        self._steps.clear()
         trials = trials_table(self.rows, self.info)
         self.rows.clear()
-        return Results(self.info, trials, steps, self._provenance)
+        return Results(self.info, trials, traced=True, provenance=self._provenance)
 
 
-def trials_table(rows: Sequence[Row], info: RunInfo) -> pd.DataFrame:
-    """In a fixed order, whatever order the trials ended in. The index is the order of `rows`."""
-    table = pd.DataFrame(
-        {
-            name: pd.Series(
-                [row[i] for row in rows], dtype=object if name in _OBJECT_COLUMNS else float
-            )
-            for i, name in enumerate(Row._fields)
-        },
-        copy=False,
-    )
+def trials_table(rows: Sequence[Row], info: RunInfo) -> Rows:
+    """In a fixed order, whatever order the trials ended in."""
     rank = {
         (suite.name, pattern): (suite_rank, pattern_rank)
         for suite_rank, suite in enumerate(info.suites)
         for pattern_rank, pattern in enumerate(suite.patterns)
     }
 
-    def order(index: int) -> tuple[int, ...]:
-        row = rows[index]
+    def order(row: Row) -> tuple[int, ...]:
         suite_rank, pattern_rank = rank[row.suite, row.pattern]
         return suite_rank, row.position, pattern_rank, row.repeat
 
-    return table.iloc[sorted(range(len(rows)), key=order)]
+    return as_rows(sorted(rows, key=order), Row._fields, {*TEXT_COLUMNS, "rates", "steps"})
 
 
 def has_finished(traces: Sequence[Trace]) -> bool:

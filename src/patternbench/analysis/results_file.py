@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,10 @@ def _rows(path: Path, table: Table, default_suite: str) -> list[Row]:
         where, values = f"{path}, {place}", dict(_BLANK)
         for column, cell in cells.items():
             if column in CSV_COLUMNS and cell is not None:
-                values[column] = _value(column, as_text(cell), where, table.decimal_comma)
+                try:
+                    values[column] = _value(column, as_text(cell), table.decimal_comma)
+                except ValueError as error:
+                    raise InputError(f"{where}: {error}") from None
         for column in ("task", "pattern"):
             if not values[column]:
                 raise InputError(f"{where}: the column '{column}' is empty.")
@@ -75,7 +79,8 @@ def _rows(path: Path, table: Table, default_suite: str) -> list[Row]:
     return rows
 
 
-def _value(column: str, cell: str, where: str, decimal_comma: bool) -> Any:
+@lru_cache(4096)  # Most cells repeat one above them.
+def _value(column: str, cell: str, decimal_comma: bool) -> Any:
     if column in TEXT_COLUMNS:
         return re.sub(r"^'(?=\s*[=+@-])", "", cell)  # Our own guard against formulas.
     text = cell.casefold()
@@ -85,10 +90,10 @@ def _value(column: str, cell: str, where: str, decimal_comma: bool) -> Any:
         return _TRUTHS[text]
     number = _number(re.sub(r"[$\s]", "", text), column.endswith("tokens"), decimal_comma)
     if column == "success" and number not in (0, 1):
-        raise InputError(f"{where}: success must be 0 or 1, not '{cell}'. Use score for the rest.")
+        raise ValueError(f"success must be 0 or 1, not '{cell}'. Use score for the rest.")
     if number is None or number < 0 or (column == "score" and number > 1):
         wanted = "a number from 0 to 1" if column == "score" else "a plain number, 0 or more"
-        raise InputError(f"{where}: {column} must be {wanted}, not '{cell}'.")
+        raise ValueError(f"{column} must be {wanted}, not '{cell}'.")
     return number
 
 

@@ -52,14 +52,13 @@ class Summary:
 
 
 def summarise(results: Results, alpha: float = ALPHA) -> Summary:
-    run, trials = results.info, results.trials
+    run = results.info
     knobs = [info.knob for info in run.suites if info.knob]
     suites, points = [], {}
     for info in run.suites:
         # The points of a sweep answer one question together.
         own_alpha = alpha / len(knobs) if info.knob else alpha
-        rows = trials[trials["suite"] == info.name]
-        pairing = Pairing(rows, info.patterns, run.criteria, own_alpha)
+        pairing = Pairing(results.trials_of(info.name), info.patterns, run.criteria, own_alpha)
         suites.append(_summarise_suite(results, info, pairing))
         if info.knob:
             points[info.knob[1]] = pairing
@@ -68,7 +67,7 @@ def summarise(results: Results, alpha: float = ALPHA) -> Summary:
 
 
 def _summarise_suite(results: Results, info: SuiteInfo, pairing: Pairing) -> SuiteSummary:
-    patterns = [summarise_pattern(pairing, name, results.steps) for name in pairing.patterns]
+    patterns = [summarise_pattern(pairing, name, results.traced) for name in pairing.patterns]
     recommended = recommend(pairing) if pairing.baseline in pairing.of else None
     seen = results.provenance.get(info.name, Provenance())
     repeats = max((p.trials // p.tasks for p in patterns), default=1)
@@ -83,7 +82,7 @@ def _summarise_suite(results: Results, info: SuiteInfo, pairing: Pairing) -> Sui
         cost_unit=pairing.cost_unit,
         margin=pairing.margin,
         tasks=pairing.tasks,
-        tasks_left_out=int(pairing.left_out["task"].nunique()),
+        tasks_left_out=len(set(pairing.left_out["task"])),
         partial=info.partial,
         source=source_of(seen, pairing.tasks, repeats),
         notes=notes_on(results, info, pairing, patterns),

@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-import pandas as pd
+import numpy as np
 
-from patternbench.analysis.measure import PART_COLUMNS
-from patternbench.analysis.pairing import known_mean
+from patternbench.analysis.columns import Rows, as_rows, groups, known, known_mean, tally
+from patternbench.analysis.measure import PART_COLUMNS, StepRow
+from patternbench.analysis.pairing import column
 from patternbench.trials.trace import COMPLETED
 
 COUNTED = (
@@ -45,59 +46,49 @@ class Why:
     traffic: list[tuple[str, str, int]]
 
 
-def explain(trials: pd.DataFrame, all_steps: pd.DataFrame) -> Why:
+def explain(trials: Rows) -> Why:
     counts = {name: int(trials[name].sum()) for name in COUNTED}
-    counted = trials[trials["tokens"].notna()]
-    tokens = counted["tokens"].sum() if known_mean(trials["tokens"]) else 0
-    # In the order of the trials, not of their ending.
-    order = pd.Series(range(len(trials)), trials.index)
-    steps = all_steps.assign(order=all_steps["trial"].map(order)).dropna(subset="order")
-    steps = steps.sort_values("order", kind="stable")
-    traffic = Counter(
-        (source, name)
-        for name, after in zip(steps["name"].tolist(), steps["after"].tolist(), strict=True)
-        for source in after
-    )
+    each, waits, failed_at = column(trials, "tokens"), trials["human_wait_s"], trials["failed_at"]
+    tokens, counted = known(each).sum() if known_mean(each) else 0, ~np.isnan(each)
+    taken = [step for steps in trials["steps"] for step in steps]
+    steps = as_rows(taken, StepRow._fields, not_numbers=("name", "after"))
+    traffic = Counter((source, step.name) for step in taken for source in step.after)
+    coordination, writes = trials["coordination_tokens"][counted].sum(), counts["writes"]
     return Why(
-        coordination_share=float(counted["coordination_tokens"].sum() / tokens) if tokens else None,
+        coordination_share=float(coordination / tokens) if tokens else None,
         input_tokens_by_part={
-            part: float(counted[column].mean()) for part, column in PART_COLUMNS.items() if tokens
+            part: float(trials[name][counted].mean())
+            for part, name in PART_COLUMNS.items()
+            if tokens
         },
         counts=counts,
         human_rate=float((trials["approvals"] + trials["takeovers"] > 0).mean()),
-        refused_write_rate=counts["refused_writes"] / counts["writes"]
-        if counts["writes"]
-        else None,
-        human_wait_s=float(trials["human_wait_s"].mean(skipna=False))
-        if trials["human_wait_s"].notna().all()
-        else None,
-        failures_by_step=tally(trials.loc[trials["failed_at"] != "", "failed_at"]),
+        refused_write_rate=counts["refused_writes"] / writes if writes else None,
+        human_wait_s=None if np.isnan(waits).any() else float(waits.mean()),
+        failures_by_step=tally(failed_at[failed_at != ""]),
         steps=[
-            _summarise_step(str(name), runs, len(trials), metered=bool(tokens))
-            for name, runs in steps.groupby("name", sort=False)
+            _summarise_step(name, steps[places], len(trials), metered=bool(tokens))
+            for name, places in groups(steps["name"]).items()
         ],
         traffic=[(source, target, count) for (source, target), count in traffic.items()],
     )
 
 
-def _summarise_step(name: str, runs: pd.DataFrame, trials: int, metered: bool) -> StepSummary:
-    tokens = known_mean(runs["tokens"]) if metered else None
+def _summarise_step(name: str, runs: Rows, trials: int, metered: bool) -> StepSummary:
+    tokens, grades = known_mean(runs["tokens"]) if metered else None, known(runs["passed"])
+    p50, p95 = np.quantile(runs["seconds"], [0.5, 0.95]).tolist()
     return StepSummary(
         name=name,
         runs=len(runs),
         success_rate=1 - float(runs["failed"].mean()),
-        p50_s=float(runs["seconds"].quantile(0.5)),
-        p95_s=float(runs["seconds"].quantile(0.95)),
+        p50_s=p50,
+        p95_s=p95,
         calls=float(runs["calls"].sum()) / trials,
         tokens=None if tokens is None else tokens * len(runs) / trials,
-        accuracy=float(runs["passed"].mean()) if runs["passed"].count() else None,
+        accuracy=float(grades.mean()) if len(grades) else None,
     )
 
 
-def failures_by_outcome(trials: pd.DataFrame) -> dict[str, int]:
-    outcomes = trials.loc[trials["success"] == 0, "outcome"]
-    return tally(outcomes.replace({COMPLETED: "wrong answer", "": "failed"}))
-
-
-def tally(values: "pd.Series[str]") -> dict[str, int]:
-    return dict(Counter(values.tolist()).most_common())
+def failures_by_outcome(trials: Rows) -> dict[str, int]:
+    renamed = {COMPLETED: "wrong answer", "": "failed"}
+    return tally(renamed.get(one, one) for one in trials["outcome"][trials["success"] == 0])

@@ -68,9 +68,9 @@ def publish_diff(
             ]
             results = Results(info, trials_table(rows, info))
         summary = summarise(results, ALPHA / len(pairs))
-        trials, read = results.trials, scratch.read if traced else None
+        read = scratch.read if traced else None
         suites = [
-            judge_change(suite, trials[trials["suite"] == suite.name], allowed_rise, read)
+            judge_change(suite, results.trials_of(suite.name), allowed_rise, read)
             for suite in summary.suites
         ]
         summary = replace(summary, suites=suites)

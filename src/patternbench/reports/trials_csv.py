@@ -4,8 +4,7 @@ import csv
 import io
 import re
 
-import pandas as pd
-
+from patternbench.analysis.columns import Rows
 from patternbench.analysis.measure import CSV_COLUMNS
 from patternbench.analysis.results import TEXT_COLUMNS
 
@@ -13,12 +12,13 @@ _FORMULA = re.compile(r"\s*[=+@-]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
-def render_csv(trials: pd.DataFrame) -> str:
+def render_csv(trials: Rows) -> str:
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(CSV_COLUMNS)
     columns = [
-        map(_text if name in TEXT_COLUMNS else _number, trials[name]) for name in CSV_COLUMNS
+        map(_text, trials[name]) if name in TEXT_COLUMNS else map(_number, map(float, trials[name]))
+        for name in CSV_COLUMNS
     ]
     writer.writerows(zip(*columns, strict=True))
     return out.getvalue()

@@ -1,11 +1,11 @@
 """The data behind the task grid and the timelines. Each text is stored once, by number."""
 
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any
 
 import orjson
 
+from patternbench.analysis.columns import cells
 from patternbench.analysis.measure import TAG_SEPARATOR
 from patternbench.analysis.results import Results
 from patternbench.analysis.summary import SuiteSummary, Summary
@@ -15,20 +15,24 @@ from patternbench.reports.stored import TraceFile
 MAX_BYTES = 13_500_000
 MAX_TEXT = 50_000
 _GRID_COLUMNS = ["task", "tags", "pattern", "repeat", "outcome", "answer", "offset"]
+_Link = tuple[int, int, int, int]
+"""One passage of a prompt: the link before it, and its part, role and text."""
 
 
 def _embedded(value: Any) -> bytes:
     """With no `<`, nothing in it can close the script element that holds it."""
-    return orjson.dumps(value).replace(b"<", b"\\u003c")
+    data = orjson.dumps(value, lambda task: task.entry, orjson.OPT_PASSTHROUGH_DATACLASS)
+    return data.replace(b"<", b"\\u003c")
 
 
 @dataclass
 class _Texts:
     private: bool
-    numbers: dict[str, int] = field(default_factory=lambda: {"": 0})
+    numbers: dict[str | _Link, int] = field(default_factory=lambda: {"": 0})
     size: int = 0
+    _links: dict[tuple[int, str], int] = field(default_factory=dict)
 
-    def name(self, text: str) -> int:
+    def name(self, text: str | _Link) -> int:
         if (number := self.numbers.get(text)) is None:
             number = self.numbers[text] = len(self.numbers)
             self.size += len(_embedded(text)) + 1
@@ -42,6 +46,17 @@ class _Texts:
             text = f"{text[:MAX_TEXT]}\n[{len(text) - MAX_TEXT:,} more characters in the traces]"
         return self.name(text)
 
+    def prompt(self, keys: list[str], passages: Json) -> int:
+        """Its last link. Prompts that open alike share those links."""
+        last = 0
+        for key in [] if self.private else keys:
+            if (place := (last, key)) not in self._links:
+                part, role, text = (passages[key][name] for name in ("part", "role", "text"))
+                link = last, self.name(part), self.name(role), self.prose(text)
+                self._links[place] = self.name(link)
+            last = self._links[place]
+        return last
+
     def forget_since(self, count: int, size: int) -> None:
         while len(self.numbers) > count:
             self.numbers.popitem()
@@ -50,11 +65,22 @@ class _Texts:
 
 @dataclass(slots=True)
 class _Task:
-    entry: list[Any]
-    """[id, tags, trials, details]. A trial is [pattern, repeat, outcome, grade]."""
+    id: str
+    tags: list[int]
+    trials: list[tuple[int, int, int, float | None]]
+    """Each one's pattern, repeat, outcome and grade."""
     sources: list[tuple[float, str]]
     """Each trial's offset among the traces, and its answer."""
-    interest: int
+    details: orjson.Fragment | None = None
+
+    @property
+    def interest(self) -> int:
+        grades = {grade for *_, grade in self.trials}
+        return 2 if len(grades) > 1 else int(grades != {1})
+
+    @property
+    def entry(self) -> list[Any]:
+        return [self.id, self.tags, self.trials, *[self.details] * bool(self.details)]
 
 
 @dataclass(frozen=True)
@@ -78,7 +104,7 @@ def explorer_data(
             "name": suite.name,
             "baseline": suite.baseline,
             "patterns": [[name, colours.get(name, 0)] for name in info.patterns],
-            "tasks": [task.entry for task in grid],
+            "tasks": grid,
         }
         for suite, info, grid in zip(summary.suites, summary.run.suites, grids, strict=True)
     ]
@@ -86,37 +112,30 @@ def explorer_data(
     room, left_out = MAX_BYTES - len(_embedded(suites)), 0
     for index, task in enumerate(tasks):
         before = len(texts.numbers), texts.size
-        details = _details(task, traces, texts)
-        room -= len(orjson.dumps(details))
+        details = orjson.dumps(_details(task, traces, texts)).decode()
+        room -= len(details)
         if texts.size > room:
             texts.forget_since(*before)
             left_out = len(tasks) - index
             break
-        task.entry.append(details)
+        task.details = orjson.Fragment(details)
     data = {"texts": list(texts.numbers), "suites": suites}
     return Explorer(_embedded(data), len(tasks), left_out)
 
 
 def _grid(suite: SuiteSummary, results: Results, texts: _Texts) -> list[_Task]:
-    columns = [*_GRID_COLUMNS, suite.metric]
-    trials = results.trials.loc[results.trials["suite"] == suite.name, columns]
     names = next(info.patterns for info in results.info.suites if info.name == suite.name)
     numbers = {name: number for number, name in enumerate(names)}
-    ordered = trials.iloc[trials["task"].factorize()[0].argsort(kind="stable")]
-    rows = zip(*(ordered[column] for column in columns), strict=True)
-    tasks = []
-    for id, group in groupby(rows, key=lambda row: row[0]):
-        cells, sources, tags = [], [], ""
-        for _, tagged, pattern, repeat, outcome, answer, offset, grade in group:
-            known = None if grade != grade else round(grade, 3)
-            cells.append([numbers[pattern], int(repeat), texts.name(outcome), known])
-            sources.append((offset, answer))
-            tags = tags or tagged
-        grades = {cell[3] for cell in cells}
-        interest = 2 if len(grades) > 1 else int(grades != {1})
-        labels = [texts.name(tag) for tag in tags.split(TAG_SEPARATOR) if tag]
-        tasks.append(_Task([id, labels, cells], sources, interest))
-    return tasks
+    tasks: dict[str, _Task] = {}
+    rows = cells(results.trials_of(suite.name), *_GRID_COLUMNS, suite.metric)
+    for id, tags, pattern, repeat, outcome, answer, offset, grade in rows:
+        if not (task := tasks.get(id)):
+            task = tasks[id] = _Task(id, [], [], [])
+        task.tags = task.tags or [texts.name(tag) for tag in tags.split(TAG_SEPARATOR) if tag]
+        known = None if grade != grade else round(grade, 3)
+        task.trials.append((numbers[pattern], int(repeat), texts.name(outcome), known))
+        task.sources.append((offset, answer))
+    return list(tasks.values())
 
 
 def _details(task: _Task, traces: TraceFile | None, texts: _Texts) -> list[Any]:
@@ -130,11 +149,6 @@ def _details(task: _Task, traces: TraceFile | None, texts: _Texts) -> list[Any]:
 
 
 def _trial(trace: Json, texts: _Texts) -> list[Any]:
-    passages = {
-        key: texts.prose(f"{passage['part']}|{passage['role']}|{passage['text']}")
-        for key, passage in trace["passages"].items()
-    }
-
     def span(one: Json) -> list[Any]:
         call = one["call"]
         return [
@@ -149,7 +163,7 @@ def _trial(trace: Json, texts: _Texts) -> list[Any]:
             [texts.name(mark) for mark in one["marks"]],
             one["passed"],
             call and [call["meter"]["usage"]["input"], call["meter"]["usage"]["output"]],
-            [passages[key] for key in call["prompt"] if passages[key]] if call else [],
+            texts.prompt(call["prompt"], trace["passages"]) if call else 0,
             [span(child) for child in one["children"]],
         ]
 

@@ -150,8 +150,9 @@ function labelled(label, text) {
   return text ? [element("small", {}, label), element("pre", {}, text)] : [];
 }
 
-function promptView(passages) {
-  const parsed = passages.map((number) => texts[number].match(/^(.*?)\|(.*?)\|(.*)$/s).slice(1));
+function promptView(last) {
+  const parsed = [];
+  for (let link = last; link; link = texts[link][0]) parsed.unshift(texts[link].slice(1).map((number) => texts[number]));
   const view = (some) => some.flatMap(([, role, text]) => labelled(role, text));
   const isFixed = ([part]) => ["instructions", "examples", "tool definitions"].includes(part);
   const fixed = parsed.filter(isFixed);
