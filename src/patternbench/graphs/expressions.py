@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateError, meta, nodes
+from jinja2 import StrictUndefined, Template, TemplateError, meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from patternbench.errors import Failure
@@ -104,13 +104,17 @@ _SANDBOX = _Sandbox(undefined=StrictUndefined, finalize=_shown)
 _SANDBOX.globals.clear()
 
 
+@cache
+def _compiled(source: str) -> tuple[nodes.Template, Template]:
+    return _SANDBOX.parse(source), _SANDBOX.from_string(source)
+
+
 class Text:
     """Raises ValueError if the source is not sound."""
 
     def __init__(self, source: str) -> None:
         try:
-            self._tree = _SANDBOX.parse(source)
-            self._template = _SANDBOX.from_string(source)
+            self._tree, self._template = _compiled(source)
         except TemplateError as error:
             raise ValueError(f"the template is not valid: {error}") from None
         if any(self._tree.find_all((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends))):

@@ -12,7 +12,8 @@ from typing import Any
 from patternbench.errors import Failure, InputError
 from patternbench.outside.command import MAX_OUTPUT_BYTES
 from patternbench.outside.metered import Access
-from patternbench.suites.tool import Tool, call
+from patternbench.suites.calling import call
+from patternbench.suites.tool import Tool
 from patternbench.text import as_text, well_formed
 
 OFFERED = ("base_url", "api_key", "model", "tools", "instructions", "history")

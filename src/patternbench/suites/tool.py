@@ -1,10 +1,7 @@
 """Tools: what a model may do besides talk."""
 
-import asyncio
 import inspect
-import threading
 from collections.abc import Awaitable, Callable, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, Unpack, get_type_hints
 
@@ -14,6 +11,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from patternbench.errors import ToolError, explain_invalid
 from patternbench.files import digest
 from patternbench.models.messages import Json
+from patternbench.suites.calling import call
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,22 +127,3 @@ class _Untitled(GenerateJsonSchema):
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
-
-
-async def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Calls a user's function, sync or async, without stalling other trials."""
-    if inspect.iscoroutinefunction(function):
-        return await function(*args, **kwargs)
-    future: Future[Any] = Future()
-    future.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            future.set_result(function(*args, **kwargs))
-        except BaseException as error:
-            future.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
-
-    # Not a pool: slow calls would queue in it, and a hung one would keep the process alive.
-    threading.Thread(target=work, daemon=True).start()
-    result = await asyncio.wrap_future(future)
-    return await result if inspect.isawaitable(result) else result

@@ -6,10 +6,10 @@ from numbers import Real
 
 from patternbench.errors import Failure, InputError, explain_crash
 from patternbench.models.settings import Model
+from patternbench.suites.calling import call
 from patternbench.suites.graders import accepted, expected_json
 from patternbench.suites.suite import Attempt, Grader, Judge, Suite
 from patternbench.suites.task import Task
-from patternbench.suites.tool import call
 from patternbench.text import as_text, shorten
 from patternbench.trials.agent import describe
 from patternbench.trials.context import Context
