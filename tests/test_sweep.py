@@ -67,6 +67,11 @@ def test_the_default_run_can_hold_a_sweep_beside_its_suites(bench, server):
     assert bench("sweep").csv == alone.csv
 
 
+def test_the_bundled_run_replays_with_patterns_that_its_sweep_lacks(bench):
+    rows = bench("run", "--patterns", "single,debate").rows
+    assert {row["pattern"] for row in rows} == {"single", "debate"}
+
+
 def test_recording_with_no_suite_named_never_spends_on_all_the_bundled_ones(bench, server):
     flags = "--record", "--model", "m", "--base-url", server.url
     assert "Name the suite" in bench("run", *flags, status=2).text

@@ -175,13 +175,14 @@ def make_plans(
         if suites.setdefault(named.name, named) is not named:
             raise InputError(f"Two suites of this run are named '{named.name}'. Rename {name}.")
     planned = list(suites.values())
-    if not names and (swept := workspace.default_run.sweep):
-        points = sweep_points(load_suite(workspace, swept, flags), flags.knob or "")
-        planned = planned + points if flags.knob is None else points
-    elif flags.knob is not None:
-        if len(planned) > 1:
+    swept = None if names else workspace.default_run.sweep
+    if flags.knob is not None:
+        if len(planned) > 1 and not swept:
             raise InputError("A sweep takes one suite.")
-        planned = sweep_points(planned[0], flags.knob)
+        named = load_suite(workspace, swept, flags) if swept else planned[0]
+        planned = sweep_points(named, flags.knob)
+    elif swept and "patterns" not in given:  # A sweep is seldom recorded with every pattern.
+        planned += sweep_points(load_suite(workspace, swept, flags), "")
     plans = [make_plan(workspace, named, given, criteria, flags) for named in planned]
     # One Store a folder, or each would overwrite files that it does not know the others wrote.
     stores = {plan.store.folder: plan.store for plan in plans}
