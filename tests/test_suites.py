@@ -134,7 +134,7 @@ def test_the_inventory_workflow_with_a_right_model(bench, server):
         message = re.search(r'Message: "(.*)"', asked.user)[1]
         item, store = ("".join(named(message, names)) for names in (items, stores))
         if "item" in asked.schema["properties"]:
-            return json.dumps({"item": item, "store": store})
+            return json.dumps({"item": item})
         intent = "small talk" if message in wordings["chat"] else "other request"
         confidence = 0.69 if re.search(r"[A-Z][a-z]+day", message) else 0.7
         return json.dumps(
