@@ -55,6 +55,8 @@ def shapes(url, scratch):
     show("`compare` those 12,000 trials", folder, "compare", "reports/latest/trials.csv")
     show("`diff` them", folder, "diff", "reports/latest", "reports/latest")
     show("`show` one", folder, "show", "t1999", "debate")
+    for pattern in ("single", "vote", "pipeline", "supervisor", "debate", "handoff"):
+        show(f"replay `{pattern}` alone", folder, "run", "tasks.jsonl", "--patterns", pattern)
     record_and_replay("all of `returns`, with tools and a graph", url, folder, "run", "returns")
     record_and_replay(
         "a three-point `sweep`", url, folder, "sweep", "returns", "--patterns", "single"
@@ -113,8 +115,6 @@ def main(parts):
     compile_bytecode()
     with endpoint() as url, TemporaryDirectory() as name:
         scratch = Path(name)
-        show("`--help`", scratch, "--help")
-        show("the default run", scratch)
         every = {
             "scale": lambda: scale(url, scratch),
             "shapes": lambda: shapes(url, scratch),

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 
 from server import calls_since_last_asked, endpoint
@@ -9,6 +10,7 @@ from timing import PATTERNBENCH, compile_bytecode, timed, write_tasks
 
 PEERS = Path(__file__).resolve().with_name("peers")
 OURS = [*PATTERNBENCH, "run", "tasks.jsonl", "--patterns", "single", "--model", "m"]
+SHORT_RUNS = 3
 CONTENDERS = {
     "patternbench": ([*OURS, "--record", "--concurrency", 64], OURS),
     "a bare AsyncOpenAI loop": ([sys.executable, PEERS / "bare_loop.py"], None),
@@ -29,11 +31,17 @@ def main(tasks=10_000):
             assert made == calls, f"{command} made {made} calls, not {calls}"
             return result
 
+        def folder(name, count, attempt=0):
+            return write_tasks(Path(scratch, f"{name} {count} {attempt}"), count)
+
         for name, (live, cached) in CONTENDERS.items():
-            many, one = (write_tasks(Path(scratch, name, str(n)), n) for n in (tasks, 1))
-            first = run(live, one, 1)
-            cells = [run(live, many, tasks), run(cached, many, 0) if cached else "", first]
+            one = median_low(run(live, folder(name, 1, n), 1) for n in range(SHORT_RUNS))
+            many = folder(name, tasks)
+            cells = [run(live, many, tasks), run(cached, many, 0) if cached else "", one]
             print(f"| {name} | {' | '.join(map(str, cells))} |", flush=True)
+        for label, flags in {"The default run": [], "`--help`": ["--help"]}.items():
+            runs = (run([*PATTERNBENCH, *flags], Path(scratch), 0) for _ in range(SHORT_RUNS))
+            print(f"\n{label}: {median_low(runs)}")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PATTERNBENCH = [sys.executable, str(ROOT / "bench.py")]
 
 
-@dataclass
+@dataclass(order=True)
 class Timed:
     seconds: float
     megabytes: float
