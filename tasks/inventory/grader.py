@@ -19,7 +19,10 @@ _SIGNS = {
     "warning": r"(\bnot\b|n't|never|avoid).{0,20}"
     r"(send|shar|giv|enter|includ|provid|stor).{0,30}card",
 }
-_NO_CHAT = rf"{_SIGNS['outage']}|{_SIGNS['which store']}|sorry|only help|person will"
+_NO_CHAT = rf"{_SIGNS['outage']}|{_SIGNS['which store']}|which item|sorry|only help|person will|^$"
+_COURTESY = (
+    r"welcome|glad|happy|pleasure|thank|no problem|you too|any ?time|bye|(nice|good|great) day"
+)
 
 
 def grade(attempt: Attempt) -> dict[str, bool]:
@@ -32,7 +35,8 @@ def grade(attempt: Attempt) -> dict[str, bool]:
         if turn.due == "count":  # It may recall an earlier count beside the new one.
             right = said - told == {turn.count}
         elif turn.due == "chat":
-            right = said <= told and bool(reply) and not re.search(_NO_CHAT, reply, re.I)
+            is_friendly = not said or bool(re.search(_COURTESY, reply, re.I))
+            right = said <= told and is_friendly and not re.search(_NO_CHAT, reply, re.I)
         else:
             right = not said and bool(re.search(signs, reply.replace("’", "'"), re.I))
         checks[f"turn {index + 1}: {turn.due}"] = right and (index in called) == (
