@@ -102,6 +102,15 @@ def test_the_keyboard_opens_two_traces_down_to_the_prompt_and_a_link_reopens_the
     expect(again.locator(".side h3").last).to_have_text("pipeline passed")
 
 
+def test_prompts_that_open_alike_each_show_their_own_messages_in_order(bench, server, visit):
+    server.script = lambda asked: f"On {asked.user}"
+    tasks = [{"id": id, "input": ["hello", f"{id}?"], "expected": 1} for id in ("a", "b")]
+    page = visit(bench.record(bench.tasks(*tasks)))
+    page.get_by_label("single on b").click()
+    page.locator(".side").first.locator(".span.model > summary").last.click()
+    expect(page.locator(".span-body > pre")).to_have_text(["hello", "On hello", "b?", "On b?"])
+
+
 def test_the_calculator_gives_monthly_totals(bench, visit):
     page = visit(
         bench("compare", results(bench, single=(range(100), 0.01), debate=(range(150), 0.06)))
@@ -120,7 +129,7 @@ def test_several_suites_open_on_an_overview(bench, visit):
     tasks = bench.tasks(count=2)
     other = bench.write("other.csv", "input,expected\nq,42")
     page = visit(bench(*bench.recording(tasks, "single,vote"), other))
-    expect(page.locator(".overview tbody tr")).to_have_count(2)
+    expect(page.locator(".overview tbody .left")).to_have_text(["use single"] * 2)
     page.get_by_role("link", name="other").click()
     expect(page.locator(".suite:visible h1")).to_have_text("other")
     expect(page.locator(".suite:visible table.grid tbody tr")).to_have_count(1)
