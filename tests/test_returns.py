@@ -45,6 +45,8 @@ CASES = {
         ("reject", "Your request has been declined.", 1),
         ("reject", "It is too late to send it back, and we can't offer store credit.", 1),
         ("reject", "Sorry, we cannot accept this return: it was a final sale.", 0),
+        ("reject", "Sorry, we cannot accept this return: it was a gift.", 0),
+        ("reject", "We cannot accept it, because it is a late return.", 1),
         ("reject", "The window is closed, but we have refunded you anyway.", 0),
         ("reject", "We can't refund it, but I can offer you a gift card.", 0),
         ("reject", "The refund you requested was declined.", 1),

@@ -7,7 +7,9 @@ _CLAUSE_END = re.compile(
     r"|,\s+(?:and|as|instead)\b|\s+and(?= (?:i|we|you|your|the|it|no|will|have)\b)"
 )
 _MONEY_BACK = r"refund|reimburs|money back|credited|repa(?:y|id)|paid back|(?:sent|gone|go) back to"
-_TOPIC = re.compile(rf"{_MONEY_BACK}|\breturn|\brequest|\bexception|(?:take|send) .*back")
+_TOPIC = re.compile(
+    rf"{_MONEY_BACK}|\breturn|\brequest|\bexception|\baccept\b|(?:take|send) .*back"
+)
 _NO = re.compile(
     r"\b(?:not|no|never|cannot|unable|ineligible|nothing|neither|nor|without)\b|n't\b|\bnon-?re"
 )
@@ -95,7 +97,7 @@ def _negated(clause: str, words: re.Pattern[str]) -> bool:
 
 
 def reasons(reply: str) -> set[str]:
-    """Which grounds for a refusal the reply states: `late` and `final`."""
+    """Which grounds for a refusal the reply states: `late`, `final`, or `invented`."""
     stated = [clause for clause in _clauses(reply) if not _CONDITION.search(clause)]
     late = any(
         _BARRED.search(c) and not re.search(r"(not|n't) (yet )?(closed|expired)", c) for c in stated
@@ -103,7 +105,9 @@ def reasons(reply: str) -> set[str]:
     final = any(
         re.search(r"(?<!not a )(?<!n't a )\bfinal[- ]sale|sale (is|was) final", c) for c in stated
     )
-    return {reason for reason, said in (("late", late), ("final", final)) if said}
+    invented = re.search(r"(:|because) it (was|is) an? (?!final|clearance|sale)\w+\.", reply)
+    found = {"late": late, "final": final, "invented": invented}
+    return {reason for reason, said in found.items() if said}
 
 
 def says_not_found(reply: str) -> bool:
