@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from shutil import which
 from statistics import median_low
 from tempfile import TemporaryDirectory
 
@@ -10,13 +11,28 @@ from timing import PATTERNBENCH, compile_bytecode, timed, write_tasks
 
 PEERS = Path(__file__).resolve().with_name("peers")
 OURS = [*PATTERNBENCH, "run", "tasks.jsonl", "--patterns", "single", "--model", "m"]
+PROMPTFOO = ["promptfoo", "eval", "-c", PEERS / "with_promptfoo.mjs", "-j", 64]
+PROMPTFOO += ["--no-table", "--no-progress-bar", "--no-write"]
 SHORT_RUNS = 3
 CONTENDERS = {
     "patternbench": ([*OURS, "--record", "--concurrency", 64], OURS),
     "a bare AsyncOpenAI loop": ([sys.executable, PEERS / "bare_loop.py"], None),
     "LangGraph": ([sys.executable, PEERS / "with_langgraph.py"], None),
     "Inspect AI": ([sys.executable, PEERS / "with_inspect.py"],) * 2,
+    "promptfoo": (PROMPTFOO, PROMPTFOO),
 }
+
+
+def environment(url, folder):
+    """Each has an empty cache to begin with, and is told to make no other request."""
+    return {
+        "OPENAI_BASE_URL": url,
+        "OPENAI_API_KEY": "none",
+        "INSPECT_CACHE_DIR": str(folder / "cache"),
+        "PROMPTFOO_CONFIG_DIR": str(folder / "cache"),
+        "PROMPTFOO_DISABLE_TELEMETRY": "1",
+        "PROMPTFOO_DISABLE_UPDATE": "1",
+    }
 
 
 def main(tasks=10_000):
@@ -25,8 +41,7 @@ def main(tasks=10_000):
     with endpoint() as url, TemporaryDirectory() as scratch:
 
         def run(command, folder, calls):
-            variables = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
-            result = timed(command, folder, INSPECT_CACHE_DIR=str(folder / "cache"), **variables)
+            result = timed(command, folder, **environment(url, folder))
             made = len(calls_since_last_asked(url))
             assert made == calls, f"{command} made {made} calls, not {calls}"
             return result
@@ -35,6 +50,9 @@ def main(tasks=10_000):
             return write_tasks(Path(scratch, f"{name} {count} {attempt}"), count)
 
         for name, (live, cached) in CONTENDERS.items():
+            if not which(live[0]):
+                print(f"| {name} | not installed | | |")
+                continue
             one = median_low(run(live, folder(name, 1, n), 1) for n in range(SHORT_RUNS))
             many = folder(name, tasks)
             cells = [run(live, many, tasks), run(cached, many, 0) if cached else "", one]
