@@ -9,7 +9,7 @@ from patternbench.analysis.criteria import Criteria
 from patternbench.analysis.intervals import ALPHA, mean_interval, paired_interval
 from patternbench.analysis.units import percent, points, times
 
-EVERYDAY = ("returns", "orders", "summaries")
+EVERYDAY = ("returns", "orders", "tickets", "inventory", "summaries")
 TEAMS = ("pipeline", "supervisor", "debate", "handoff")
 MARGIN = Criteria().margin / 100
 ABOUT_THREE = (2, 4)

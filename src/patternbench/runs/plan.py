@@ -167,7 +167,7 @@ def make_plans(
     """With no names, those of the default run."""
     if not names and flags.record and not workspace.has_own_default:
         raise InputError(
-            "Name the suite or task file to record: the default run is some 70,000 calls."
+            "Name the suite or task file to record: the bundled ones are some 100,000 calls."
         )
     suites: dict[str, NamedSuite] = {}
     for name in dict.fromkeys(names or workspace.default_run.suites):
