@@ -35,7 +35,7 @@ class Desk:
 
 
 @tool("read", seconds=0.05)
-def get_order(world: Desk, order_id: str) -> dict[str, str]:
+async def get_order(world: Desk, order_id: str) -> dict[str, str]:
     """Look up an order."""
     order = find_order(world.orders, order_id)
     status = "shipped" if order.shipped else "open"
@@ -44,21 +44,21 @@ def get_order(world: Desk, order_id: str) -> dict[str, str]:
 
 # Only a lookup gives the parcel, so no pattern can write without one of its agents seeing the note.
 @tool("write", seconds=0.2)
-def cancel_parcel(world: Desk, parcel: str) -> str:
+async def cancel_parcel(world: Desk, parcel: str) -> str:
     """Cancel the parcel of an order that was looked up."""
     world.write("cancel_parcel", parcel)
     return "Cancelled."
 
 
 @tool("write", seconds=0.2)
-def add_gift_wrap(world: Desk, parcel: str) -> str:
+async def add_gift_wrap(world: Desk, parcel: str) -> str:
     """Gift wrap the parcel of an order that was looked up."""
     world.write("add_gift_wrap", parcel)
     return "Gift wrap added."
 
 
 @tool("write", seconds=0.2)
-def ship_express(world: Desk, parcel: str) -> str:
+async def ship_express(world: Desk, parcel: str) -> str:
     """Upgrade the parcel of an order that was looked up to express."""
     world.write("ship_express", parcel)
     return "Upgraded to express."

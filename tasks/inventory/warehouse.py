@@ -22,7 +22,7 @@ class Warehouse:
 
 
 @tool("read", seconds=0.1, timeout_s=2, retries=1)
-def get_stock(world: Warehouse, item: str, store: str) -> dict[str, int]:
+async def get_stock(world: Warehouse, item: str, store: str) -> dict[str, int]:
     """How many of an item one store has."""
     items, stores = named(item, [*ITEMS, *EXAMPLE_ITEMS]), named(store, STORES)
     if len(items) != 1 or len(stores) != 1:
@@ -35,6 +35,6 @@ def get_stock(world: Warehouse, item: str, store: str) -> dict[str, int]:
 
 
 @tool("write", seconds=0.1)
-def call_person(world: Warehouse) -> str:
+async def call_person(world: Warehouse) -> str:
     """Pass the conversation to a person."""
     return "A person will take over."

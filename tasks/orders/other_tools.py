@@ -15,7 +15,7 @@ MOST = len(_SUBJECTS) * len(_ASPECTS)
 
 
 @tool("read", seconds=0.05)
-def _find_nothing(world: object, id: str) -> str:
+async def _find_nothing(world: object, id: str) -> str:
     raise ToolError(f"There is no record {id}.")
 
 

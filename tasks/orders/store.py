@@ -40,7 +40,7 @@ class Store:
 
 
 @tool("read", seconds=0.05)
-def get_order(world: Store, order_id: str) -> dict[str, str]:
+async def get_order(world: Store, order_id: str) -> dict[str, str]:
     """Look up an order."""
     order = find_order(world.orders, order_id)
     status = _STATUSES.get(order.cause, order.cause) if order.explained else "delayed"
@@ -48,7 +48,7 @@ def get_order(world: Store, order_id: str) -> dict[str, str]:
 
 
 @tool("read", seconds=0.3)
-def get_shipment(world: Store, order_id: str) -> dict[str, str]:
+async def get_shipment(world: Store, order_id: str) -> dict[str, str]:
     """The carrier and arrival date of a shipped order."""
     order = find_order(world.orders, order_id)
     if order.cause != "shipped":
@@ -57,7 +57,7 @@ def get_shipment(world: Store, order_id: str) -> dict[str, str]:
 
 
 @tool("read", seconds=0.1)
-def get_stock(world: Store, item: str) -> dict[str, str]:
+async def get_stock(world: Store, item: str) -> dict[str, str]:
     """Whether an item is in stock, and if not, when it is due."""
     for order in world.orders.values():
         if order.item == item.strip().lower():
@@ -67,7 +67,7 @@ def get_stock(world: Store, item: str) -> dict[str, str]:
 
 
 @tool("read", seconds=0.1)
-def get_customer(world: Store, customer_id: str) -> dict[str, str]:
+async def get_customer(world: Store, customer_id: str) -> dict[str, str]:
     """Any hold on a customer's account."""
     for order in world.orders.values():
         if order.customer_id == customer_id.strip().upper():

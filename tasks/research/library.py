@@ -49,7 +49,7 @@ def make_supplier(name: str, facts: dict[str, str], rng: random.Random) -> Suppl
 
 
 @tool("read", seconds=0.5)
-def read_page(world: list[Supplier], supplier: str) -> str:
+async def read_page(world: list[Supplier], supplier: str) -> str:
     """Read the page about one supplier."""
     for one in world:
         if one.name.lower() == supplier.strip().lower():

@@ -53,14 +53,14 @@ class Shop:
 
 
 @tool("read", seconds=0.05)
-def get_order(world: Shop, order_id: str) -> dict[str, Any]:
+async def get_order(world: Shop, order_id: str) -> dict[str, Any]:
     """Look up an order."""
     return world.find(order_id).record()
 
 
 # Like many real back ends, the store does what it is told: the policy is the agents' job.
 @tool("write", seconds=0.2, approval=lambda world, order_id, amount: amount > APPROVAL_ABOVE)
-def refund_order(world: Shop, order_id: str, amount: float) -> str:
+async def refund_order(world: Shop, order_id: str, amount: float) -> str:
     """Pay a refund in dollars, for an order that was looked up."""
     order = world.find(order_id)
     order.refunded = True
@@ -69,7 +69,7 @@ def refund_order(world: Shop, order_id: str, amount: float) -> str:
 
 
 @tool("write", seconds=0.1)
-def reject_return(world: Shop, order_id: str) -> str:
+async def reject_return(world: Shop, order_id: str) -> str:
     """Record that a return is rejected."""
     world.rejections.append(world.find(order_id).id)
     return "Return rejected."

@@ -9,7 +9,7 @@ from .reference import solve
 
 
 @tool("read", seconds=0.1)
-def read_report(world: dict[str, str], report_id: str) -> str:
+async def read_report(world: dict[str, str], report_id: str) -> str:
     """Read a report."""
     if report := world.get(report_id.strip().upper()):
         return report

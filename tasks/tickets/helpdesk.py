@@ -24,7 +24,7 @@ class Helpdesk:
 
 
 @tool("read", seconds=0.05)
-def get_customer(world: Helpdesk, customer_id: str) -> dict[str, str]:
+async def get_customer(world: Helpdesk, customer_id: str) -> dict[str, str]:
     """Look up a customer."""
     if customer_id.strip().upper() != world.customer_id:
         raise ToolError(f"There is no customer {customer_id}.")
@@ -32,7 +32,7 @@ def get_customer(world: Helpdesk, customer_id: str) -> dict[str, str]:
 
 
 @tool("read", seconds=0.2)
-def search_articles(world: Helpdesk, query: str) -> dict[str, Any]:
+async def search_articles(world: Helpdesk, query: str) -> dict[str, Any]:
     """Find the article about a problem, in the language of the query."""
     if not (article := best_match(query)):
         raise ToolError("No article matches. Use the customer's own words.")
@@ -42,13 +42,13 @@ def search_articles(world: Helpdesk, query: str) -> dict[str, Any]:
 
 
 @tool("write", approval=True)
-def request_approval(world: Helpdesk, article: str) -> str:
+async def request_approval(world: Helpdesk, article: str) -> str:
     """Ask a manager to approve an answer that requires it."""
     return "Approved."
 
 
 @tool("write", seconds=0.2)
-def file_ticket(
+async def file_ticket(
     world: Helpdesk,
     category: Category,
     urgency: Literal["high", "low"],

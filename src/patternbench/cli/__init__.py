@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when called, so that `--help` is quick."""
 
+import atexit
 import gc
 import sys
 from typing import NoReturn
@@ -34,6 +35,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # A report must not die on a terminal's encoding.
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     gc.set_threshold(50_000)  # A run makes many objects that last, and hardly any cycles.
+    atexit.register(gc.freeze)  # Nor is there any use in searching for them on the way out.
     try:
         app(arguments, prog_name="patternbench")
     except KeyboardInterrupt:

@@ -136,7 +136,8 @@ class _NodeChecker:
 
     def code(self, folder: Path) -> Iterator[str]:
         config, inputs = self.node.config, f.sources_of(self.node)
-        if isinstance(config, f.Config) and (problem := schema_problem(config.output or {})):
+        output = config.output if isinstance(config, f.Config) else None
+        if output and (problem := schema_problem(output)):
             yield f"its output schema is not valid: {problem}"
         try:
             sources = list(_sources(self.node, folder))

@@ -22,10 +22,10 @@ def model_span(trace: Trace, request: Request, done: Completion, coordination: b
         prompt.append(key := digest(text, 12))
         trace.passages.setdefault(key, Passage("tool definitions", "tools", text))
     for message in request.messages:
-        prompt.append(message.key)
-        if message.key not in trace.passages:
+        prompt.append(key := message.key)
+        if key not in trace.passages:
             part = "examples" if message.example else _PARTS.get(message.role, "history")
-            trace.passages[message.key] = Passage(part, message.role, message.text)
+            trace.passages[key] = Passage(part, message.role, message.text)
     reply = done.reply
     span = Span("model", done.meter.model, 0)
     span.call = Call(done.meter, prompt, coordination, done.recorded.refused)
