@@ -254,3 +254,10 @@ def test_a_lead_that_is_not_yet_shown_is_no_reason_to_use_the_baseline(bench):
     assert "Keep single for now" in ahead.text
     level = bench("compare", results(bench, 10, single=(range(4), 1), debate=(range(4), 2)))
     assert "Use single: no other" in level.text
+
+
+@pytest.mark.parametrize("spelling", ["CAFÉ", "cafe\u0301", "ｃａｆé"])
+def test_another_spelling_of_a_name_is_the_same_pattern(bench, spelling):
+    file = bench.write("r.csv", f"task,pattern,success\n1,café,1\n2,{spelling},0")
+    patterns = bench("compare", file).suite["patterns"]
+    assert [(one["name"], one["quality"]) for one in patterns] == [("café", 0.5)]

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from patternbench.analysis.criteria import Criteria
 from patternbench.analysis.measure import CSV_COLUMNS, Row
@@ -66,7 +67,7 @@ def _rows(path: Path, table: Table, default_suite: str) -> list[Row]:
             if not values[column]:
                 raise InputError(f"{where}: the column '{column}' is empty.")
         suite, task, pattern = values["suite"] or default_suite, values["task"], values["pattern"]
-        pattern = spellings.setdefault(pattern.casefold(), pattern)
+        pattern = spellings.setdefault(normalize("NFKC", pattern).casefold(), pattern)
         repeat = repeats[suite, task, pattern] if values["repeat"] is None else values["repeat"]
         repeats[suite, task, pattern] += 1
         if (earlier := places.setdefault((suite, task, pattern, repeat), place)) != place:
