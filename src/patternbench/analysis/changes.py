@@ -76,8 +76,8 @@ def _changes(trials: Rows, metric: str, read: Callable[[int], Trace] | None) -> 
             continue
         step = ""
         if read:  # Of several repeats, the two that differ most.
-            picks = (max, min) if new < old else (min, max)
-            pair = picks[0](sides[OLD], key=itemgetter(0)), picks[1](sides[NEW], key=itemgetter(0))
+            before, after = (sorted(sides[side], key=itemgetter(0)) for side in (OLD, NEW))
+            pair = (before[-1], after[0]) if new < old else (before[0], after[-1])
             step = first_parting(*(read(int(offset)) for _, offset in pair))
         changes.append(Change(task, old, new, step))
     return sorted(changes, key=lambda change: change.new - change.old)

@@ -63,7 +63,7 @@ class Pairing:
         self._alpha = alpha / max(1, len(patterns) - 1)
         planned = known(trials["planned_tasks"])
         self._planned = int(planned.max()) if len(planned) else None
-        self._attempted = tasks_by_pattern(trials)
+        self._attempted = tasks_by_pattern(trials) if len(planned) else Counter()
         self._ungraded = tasks_by_pattern(trials[trials["outcome"] == GRADER_ERROR])
 
         self.metric = "success" if len(known(trials["success"])) or not len(trials) else "score"

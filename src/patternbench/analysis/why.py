@@ -48,8 +48,10 @@ class Why:
 
 def explain(trials: Rows) -> Why:
     counts = {name: int(trials[name].sum()) for name in COUNTED}
-    each, waits, failed_at = column(trials, "tokens"), trials["human_wait_s"], trials["failed_at"]
-    tokens, counted = known(each).sum() if known_mean(each) else 0, ~np.isnan(each)
+    tokens_by_trial = column(trials, "tokens")
+    counted = ~np.isnan(tokens_by_trial)
+    tokens = tokens_by_trial[counted].sum() if known_mean(tokens_by_trial) else 0
+    waits, failed_at = trials["human_wait_s"], trials["failed_at"]
     taken = [step for steps in trials["steps"] for step in steps]
     steps = as_rows(taken, StepRow._fields, not_numbers=("name", "after"))
     traffic = Counter((source, step.name) for step in taken for source in step.after)

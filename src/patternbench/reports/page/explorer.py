@@ -80,7 +80,8 @@ class _Task:
 
     @property
     def entry(self) -> list[Any]:
-        return [self.id, self.tags, self.trials, *[self.details] * bool(self.details)]
+        row = [self.id, self.tags, self.trials]
+        return [*row, self.details] if self.details else row
 
 
 @dataclass(frozen=True)
