@@ -18,6 +18,8 @@ from patternbench import (
     object_of,
 )
 
+WORTH_SEARCHING = ["debaters=2"]
+
 CRITIC = """You review a colleague's attempt. The colleague had these instructions:
 {rules}
 

@@ -7,6 +7,8 @@ from pydantic import PositiveInt
 
 from patternbench import Agent, Context, StepResult, Team
 
+WORTH_SEARCHING = ["k=5"]
+
 
 @dataclass
 class Vote:

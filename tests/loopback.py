@@ -111,6 +111,7 @@ class Loopback:
     def __init__(self):
         self.script = cooperative()
         self.asked = []
+        self.served = []
         self.calls = self.input_tokens = self.output_tokens = self.busy = self.most_busy = 0
         self._lock = threading.Lock()
         self._http = _Server(("127.0.0.1", 0), _Handler)
@@ -138,6 +139,7 @@ class Loopback:
                 return reply
             input, output = len(json.dumps(asked.body)) // 4, 5 + len(reply.text or "") // 4
             self.calls += 1
+            self.served.append((asked.body.get("model"), input, output))
             self.input_tokens += input
             self.output_tokens += output
         write = {"responses": _response, "messages": _message}.get(

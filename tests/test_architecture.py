@@ -22,7 +22,7 @@ LAYERS = [
     ["trials"],
     ["graphs", "tools", "apps"],
     ["logs"],
-    ["analysis"],
+    ["analysis", "searches"],
     ["reports"],
     ["workspace"],
     ["runner"],
@@ -80,7 +80,9 @@ def test_no_package_touches_the_private_names_of_another():
             if not name.startswith(f"patternbench.{package_of(module)}."):
                 assert not any(map(is_private, name.split("."))), f"{module} imports {name}"
         nodes = list(ast.walk(tree))
-        defined = {"_replace"} | {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        defined = {"_replace"} | {
+            node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+        }
         defined |= {
             getattr(node, "attr", None) or node.id
             for node in nodes

@@ -98,6 +98,16 @@ def test_the_reference_names_every_flag(bench, command):
     assert flags == set(re.findall(r"^\| `(--[a-z-]+)", section, re.M))
 
 
+def test_search_takes_the_flags_that_the_reference_says(bench):
+    run, search = (
+        set(re.findall(r"^  (--[a-z-]+)", bench(command, "--help").out, re.M))
+        for command in ("run", "search")
+    )
+    section = DOCS[ROOT / "docs/commands.md"].partition("## search")[2].partition("## ")[0]
+    assert run - search == set(re.findall(r"`(--[a-z-]+)", section.partition("| flag")[0]))
+    assert search - run <= set(re.findall(r"^\| `(--[a-z-]+)", section, re.M))
+
+
 def test_the_docs_config_examples_are_valid_and_their_links_lead_somewhere(bench):
     examples = [
         block for text in DOCS.values() for block in re.findall(r"```toml\n(.*?)```", text, re.S)

@@ -135,7 +135,7 @@ class Workbench:
         arguments, out = [str(argument) for argument in arguments], f"out{self._runs}"
         if "--out" in arguments:
             out = arguments[arguments.index("--out") + 1]
-        elif arguments[:1] in (["run"], ["sweep"], ["compare"], ["diff"], ["report"]):
+        elif arguments[:1] in (["run"], ["search"], ["sweep"], ["compare"], ["diff"], ["report"]):
             arguments += ["--out", out]
         self._monkeypatch.setattr(sys, "argv", ["patternbench", *arguments])
         try:

@@ -64,6 +64,12 @@ def listing(names: Sequence[str]) -> str:
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
+def some(names: Sequence[str], most: int = 4) -> str:
+    """The first few, and how many others there are."""
+    more = [plural(len(names) - most, "other")] if len(names) > most else []
+    return listing([*names[:most], *more])
+
+
 def printable(text: str) -> str:
     """For a terminal, which would obey an escape sequence."""
     return _CONTROL.sub("�", redact(text).replace("\r\n", "\n"))

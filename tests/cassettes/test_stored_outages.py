@@ -16,7 +16,8 @@ def test_they_replay_with_a_warning_and_a_recording_asks_again(
     shutil.copytree(PINNED, bench.folder, dirs_exist_ok=True)
     replayed = bench("run")
     assert [
-        row | {"stored_outage": "1", "group": ""} for row in Ran(0, "", "", PINNED / "run").rows
+        row | {"stored_outage": "1", "group": "", "model": "m"}
+        for row in Ran(0, "", "", PINNED / "run").rows
     ] == replayed.rows
     assert "Trials that replay an outage as their result: single 6." in replayed.text
 

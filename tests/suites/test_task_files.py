@@ -203,7 +203,7 @@ def test_every_prefix_is_in_proportion_whatever_the_files_order(labels, rng):
 @pytest.mark.parametrize(
     ("name", "found"),
     [
-        ("gsm8k-200.jsonl", "200 tasks, 6 patterns, graded by number"),
+        ("gsm8k-200.jsonl", "200 tasks, 9 patterns, graded by number"),
         ("banking77-6-intents.csv", "are 6 labels"),
     ],
 )

@@ -1,6 +1,6 @@
 """The design to ship, how sure that is, and whether more tasks are worth their price."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from patternbench.analysis.intervals import rounded
 from patternbench.analysis.pairing import Pairing
 from patternbench.analysis.posterior import Posterior, draw_qualities
 from patternbench.results.columns import Floats
+from patternbench.results.searched import Searched
 
 LEAST_CHANCE_FOR_A_PROOF = 0.9
 _LIKELY = 0.6
@@ -94,6 +95,18 @@ def advise(pairing: Pairing) -> tuple[BestBet | None, Advice]:
     more = None if pairing.is_sequential else _more_tasks(pairing, posterior, bet, goal)
     stakes = _stakes(names, posterior.qualities, bet, goal)
     return found, Advice(failure_cost, stakes=stakes, more_tasks=more, ranges=ranges)
+
+
+def advise_after(search: Searched, pairing: Pairing) -> tuple[BestBet | None, Advice]:
+    """The pick stands, unless its held-out tasks rule it out or prove the baseline better."""
+    bet, advice = advise(pairing)
+    advice = Advice(advice.failure_cost, advice.no_bet)
+    if not search.pick or not bet:
+        return None, advice
+    is_overturned = bet.name != search.pick and (bet.proven or pairing.over_ceiling(search.pick))
+    if is_overturned:  # Only two designs were checked, so it is not proven the best of all.
+        return replace(bet, proven=False), advice
+    return BestBet(search.pick, search.chance, proven=False), advice
 
 
 def _contenders(pairing: Pairing) -> list[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from patternbench.analysis.best_bet import Advice, BestBet, advise
+from patternbench.analysis.best_bet import Advice, BestBet, advise, advise_after
 from patternbench.analysis.causes import find_causes
 from patternbench.analysis.caveats import Caveats, find_caveats
 from patternbench.analysis.intervals import ALPHA
@@ -10,6 +10,7 @@ from patternbench.analysis.pairing import Pairing
 from patternbench.analysis.patterns import PatternSummary, summarise_pattern
 from patternbench.analysis.recommend import Basis, basis_of, recommend
 from patternbench.analysis.sweep import Crossover, find_crossovers
+from patternbench.analysis.team_or_model import TeamOrModel, team_or_model
 from patternbench.results.info import SuiteInfo
 from patternbench.results.table import Results
 
@@ -31,6 +32,7 @@ class SuiteFigures:
     tasks_left_out: int
     partial: bool
     caveats: Caveats
+    team_or_model: TeamOrModel | None
     patterns: list[PatternSummary]
 
     @property
@@ -56,15 +58,21 @@ def analyse(results: Results, advises: bool = True) -> Figures:
         # The points of a sweep answer one question together.
         own_alpha = ALPHA / len(knobs) if info.knob else ALPHA
         pairing = Pairing(results.trials_of(info.name), info.patterns, run.criteria, own_alpha)
-        suites.append(_suite_figures(info, pairing, results.traces is not None, advises))
+        suites.append(_suite_figures(info, pairing, results, advises))
         if info.knob:
             points[info.knob[1]] = pairing
     return Figures(suites, find_crossovers(points))
 
 
-def _suite_figures(info: SuiteInfo, pairing: Pairing, traced: bool, advises: bool) -> SuiteFigures:
+def _suite_figures(
+    info: SuiteInfo, pairing: Pairing, results: Results, advises: bool
+) -> SuiteFigures:
+    traced = results.traces is not None
     recommended = recommend(pairing) if pairing.baseline in pairing.of else None
-    bet, advice = advise(pairing) if advises else (None, Advice())
+    bet, advice = None, Advice()
+    if advises:
+        search = results.info.search_of(info)
+        bet, advice = advise_after(search, pairing) if search else advise(pairing)
     causes = find_causes(pairing) if traced else {}
     return SuiteFigures(
         name=info.name,
@@ -81,6 +89,7 @@ def _suite_figures(info: SuiteInfo, pairing: Pairing, traced: bool, advises: boo
         tasks_left_out=len(set(pairing.left_out["task"])),
         partial=info.partial,
         caveats=find_caveats(pairing),
+        team_or_model=team_or_model(pairing, has_own_prices=not results.info.price_as),
         patterns=[
             summarise_pattern(pairing, name, traced, causes.get(name, []))
             for name in pairing.patterns

@@ -12,6 +12,7 @@ from patternbench.analysis.intervals import ALPHA, Observations, Verdict, alpha_
 from patternbench.errors import InputError
 from patternbench.results.columns import Floats, Rows, cells, groups, known, known_mean
 from patternbench.results.criteria import Criteria
+from patternbench.results.names import without_model
 from patternbench.results.table import is_left_out
 from patternbench.results.trace import GRADER_ERROR
 from patternbench.text import unknown
@@ -30,9 +31,14 @@ class Comparison:
 
 
 def baseline_of(patterns: list[str], criteria: Criteria) -> str:
-    if criteria.baseline and criteria.baseline not in patterns:
+    """In a run of several models, a pattern's name stands for it on the first."""
+    wanted = criteria.baseline or "single"
+    if wanted in patterns:
+        return wanted
+    on_a_model = [name for name in patterns if without_model(name) == wanted]
+    if criteria.baseline and not on_a_model:
         raise InputError(unknown("baseline", criteria.baseline, patterns))
-    return criteria.baseline or ("single" if "single" in patterns else patterns[0])
+    return (on_a_model or patterns)[0]
 
 
 def column(trials: Rows, measure: str) -> Floats:
@@ -96,6 +102,12 @@ class Pairing:
     @property
     def is_sequential(self) -> bool:
         return self._planned is not None
+
+    def family(self, pattern: str) -> str:
+        return str(self.of[pattern]["family"][0])
+
+    def model(self, pattern: str) -> str:
+        return str(self.of[pattern]["model"][0])
 
     def grades(self, pattern: str) -> Floats:
         return self.by_task(pattern, self.of[pattern][self.metric])

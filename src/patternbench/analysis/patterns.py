@@ -9,10 +9,12 @@ import numpy as np
 from patternbench.analysis.breakdown import Breakdown, break_down, failures_by_outcome
 from patternbench.analysis.causes import Cause
 from patternbench.analysis.intervals import rate_interval
+from patternbench.analysis.levels import Levels, find_levels
 from patternbench.analysis.pairing import Comparison, Pairing
 from patternbench.analysis.rates import Rate, summarise_rates
 from patternbench.analysis.recommend import BreakEven, break_even
 from patternbench.results.columns import Floats, known, known_mean
+from patternbench.results.names import without_model
 
 MOST_TAGS = 60
 
@@ -72,6 +74,7 @@ class PatternSummary:
     causes: list[Cause]
     """Of its failures, the largest first."""
     why: Breakdown | None
+    levels: Levels | None
 
 
 def summarise_pattern(
@@ -120,6 +123,7 @@ def summarise_pattern(
         failures_by_outcome=failures_by_outcome(trials),
         causes=causes,
         why=break_down(trials) if traced else None,
+        levels=find_levels(trials, pairing.metric) if traced else None,
     )
 
 
@@ -150,21 +154,26 @@ def _to_settle(pairing: Pairing, name: str, repeats: float) -> ToSettle | None:
 
 
 def _vs_vote(pairing: Pairing, name: str) -> VsVote | None:
-    family = {one: pairing.of[one]["family"][0] for one in pairing.patterns}
-    if name == pairing.baseline or family[name] in ("single", "vote"):
+    if name == pairing.baseline or pairing.family(name) in ("single", "vote"):
         return None
-    ratios = {
-        vote: ratio
-        for vote in pairing.patterns
-        if family[vote] == "vote" and (ratio := pairing.ratio(name, vote, pairing.cost_unit))
-    }
+    votes = _of_family(pairing, "vote", like=name)
+    ratios = {vote: r for vote in votes if (r := pairing.ratio(name, vote, pairing.cost_unit))}
     nearest = min(ratios, key=lambda vote: abs(math.log(ratios[vote])), default=None)
     if not nearest or not (comparison := pairing.compare(name, nearest)):
         return None
-    in_singles = pairing.ratio(name, "single", pairing.cost_unit)
+    singles = [
+        one for one in _of_family(pairing, "single", nearest) if without_model(one) == "single"
+    ]
+    in_singles = pairing.ratio(name, singles[0], pairing.cost_unit) if singles else None
     return VsVote(
         nearest, ratios[nearest], comparison, max(1, round(in_singles)) if in_singles else None
     )
+
+
+def _of_family(pairing: Pairing, family: str, like: str) -> list[str]:
+    """On the same model, if any is."""
+    found = [name for name in pairing.patterns if pairing.family(name) == family]
+    return [name for name in found if pairing.model(name) == pairing.model(like)] or found
 
 
 def _is_dominated(pairing: Pairing, name: str) -> bool:

@@ -6,8 +6,9 @@ from patternbench.api.judge_result import Agreement
 from patternbench.api.reporting import compare, diff, load
 from patternbench.api.result import Diff, Result
 from patternbench.api.running import arun, run
+from patternbench.api.searching import search
 from patternbench.errors import Error, InputError, Interrupted, ReplayMiss, ToolError, Unfinished
-from patternbench.runner.events import AppsWillRun, Estimate, Progress, Waiting
+from patternbench.runner.events import AppsWillRun, Estimate, Progress, SearchBegins, Waiting
 from patternbench.suites.suite import Action, Attempt, Judge, Knob, Role, Steps, Suite
 from patternbench.suites.task import Task
 from patternbench.suites.tool import Tool, tool
@@ -40,6 +41,7 @@ __all__ = [
     "Result",
     "Role",
     "Schema",
+    "SearchBegins",
     "Signal",
     "Step",
     "StepResult",
@@ -66,5 +68,6 @@ __all__ = [
     "object_of",
     "run",
     "sample",
+    "search",
     "tool",
 ]

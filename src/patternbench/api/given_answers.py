@@ -49,8 +49,8 @@ def judge_answers(
 def _judge_of(suite: str | None) -> Judge:
     config = Workspace().config
     if not suite:
-        return Judge(model=config.run.model)
+        return Judge(model=next(iter(config.run.models), None))
     if not (settings := config.suites.get(suite)):
         raise InputError(unknown("suite of bench.toml", suite, config.suites))
-    model = settings.judge_model or config.run.model
+    model = settings.judge_model or next(iter(config.run.models), None)
     return Judge(settings.rubric or Judge.rubric, model, settings.criteria)

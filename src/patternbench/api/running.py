@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any, Unpack
@@ -26,18 +26,15 @@ from patternbench.workspace.workspace import Pattern, Workspace
 App = str | Callable[..., Any]
 
 
-class RunOptions(VerdictOptions, total=False):
-    """The flags of `patternbench run`, and the last three, which only Python has."""
+class TrialOptions(VerdictOptions, total=False):
+    """The flags that `run` and `search` share, and the last three, which only Python has."""
 
     patterns: str | Mapping[str, Pattern] | Iterable[str | Pattern | Mapping[str, Pattern]] | None
-    model: str | None
+    model: str | Sequence[str] | None
     base_url: str | None
     record: bool
-    rerun_apps: bool
-    repeats: int | None
     limit: int | None
     examples: int | None
-    until_decided: bool | None
     concurrency: int | None
     max_calls: int | None
     max_cost: float | None
@@ -51,12 +48,18 @@ class RunOptions(VerdictOptions, total=False):
     expected_column: str | None
     group_column: str | None
     agent: App | Mapping[str, App] | Iterable[App] | None
-    knob: str | None
     cassettes: Folder | None
     out: Folder | None
     name: str | None
     workspace: Folder | None
     on_event: Callable[[Event], object] | None
+
+
+class RunOptions(TrialOptions, total=False):
+    rerun_apps: bool
+    repeats: int | None
+    until_decided: bool | None
+    knob: str | None
 
 
 def run(tasks: Any = None, **options: Unpack[RunOptions]) -> Result:
@@ -66,8 +69,12 @@ def run(tasks: Any = None, **options: Unpack[RunOptions]) -> Result:
     flags of `patternbench run`, such as `patterns`, `model`, `base_url`, `limit` and `max_cost`.
     It raises InputError for bad input, and Unfinished or Interrupted for a run that stopped early.
     """
+    return carry_out(Job, tasks, options)
+
+
+def carry_out(kind: type["Job"], tasks: Any, options: Mapping[str, Any]) -> Result:
     try:
-        return Job(tasks, options).run(in_background)
+        return kind(tasks, options).run(in_background)
     except (Error, Interrupted) as error:
         raise error.with_traceback(None) from error.__cause__  # Our own frames explain nothing.
 
@@ -88,8 +95,10 @@ async def arun(tasks: Any = None, **options: Unpack[RunOptions]) -> Result:
 class Job:
     """One run, from its arguments to its Result."""
 
+    keywords = RunOptions.__optional_keys__
+
     def __init__(self, tasks: Any, options: Mapping[str, Any]) -> None:
-        check_names(options, RunOptions.__optional_keys__)
+        check_names(options, self.keywords)
         flags: dict[str, Any] = dict(options)
         self._root = Path(flags.pop("workspace", None) or "")
         self._out = self._root / out if (out := flags.pop("out", None)) else None
@@ -114,11 +123,14 @@ class Job:
     def prepare(self) -> None:
         if self._out:
             check_fit_for_a_run(self._out)
-        workspace = Workspace(self._root, self._patterns, self._agents)
-        plan = make_plan(workspace, self._sources, self._options, self._command())
+        self._run = self._planned(Workspace(self._root, self._patterns, self._agents))
+
+    def _planned(self, workspace: Workspace) -> Run:
+        verb = "run" if self._options.knob is None else "sweep"
+        plan = make_plan(workspace, self._sources, self._options, self._command(verb))
         for suite, info in zip(plan.suites, plan.info.suites, strict=True):
             info.to_record = self._command_to_record(suite) if plan.info.command else ""
-        self._run = Run(plan)
+        return Run(plan)
 
     async def play(self) -> None:
         """Only the first cancellation is passed on. More would cut off paid replies."""
@@ -158,7 +170,7 @@ class Job:
             result.save(self._out)
         return result
 
-    def _command(self) -> str:
+    def _command(self, verb: str) -> str:
         options, agents = self._options, self._agents
         if (
             options.name
@@ -167,9 +179,7 @@ class Job:
             or any(one.function for one in agents.values())
         ):
             return ""
-        return command_line(
-            "run" if options.knob is None else "sweep", self._sources, self._flags()
-        )
+        return command_line(verb, self._sources, self._flags())
 
     def _command_to_record(self, suite: SuitePlan) -> str:
         """For more tasks of one suite. It is the same from a replay as from its recording."""

@@ -55,12 +55,14 @@ class App:
     async def execute(self, input: str, ctx: Context) -> StepResult:
         recorder = recorder_of(ctx)
         trial = recorder.trial
-        request = {
+        request: Json = {
             "model": self.routes.own.name,
             "instructions": paragraphs(ctx.instructions, self.instructions),
             "history": [[turn.input, turn.output] for turn in ctx.history],
             "input": input,
         }
+        if chosen := {asked: model.name for asked, model in self.routes.chosen.items()}:
+            request["chosen"] = chosen
         key = Key(recorder.place, request_hash(request))
         record = self._recorded(recorder, key)
         if record and not trial.reruns_apps:
@@ -164,7 +166,7 @@ class App:
         trace = recorder.trial.trace
         recorder.branch.clock = round(recorder.span.start + record.seconds, 6)
         trace.startup_s += record.startup_s
-        remarks = {*trace.remarks, *differences(self.name, seen, self.baseline)}
+        remarks = {*trace.remarks, *differences(self.name, seen, self.baseline, self.routes)}
         silent = f"{self.name} made no metered call on some tasks. Does it use our URL?"
         unknown = (
             f"Some calls of {self.name} could not be tied to a trial. "

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from patternbench.errors import InputError
 from patternbench.models.messages import Json
 from patternbench.models.settings import Model, origin, provider_of
+from patternbench.results.names import MODEL
 
 
 @dataclass(frozen=True)
@@ -13,23 +15,42 @@ class Routes:
     own: Model
     """The agent's model, or else the run's."""
     configured: Mapping[str, Model]
+    chosen: Mapping[str, Model] = field(default_factory=dict)
+    """By the design's name, in place of the model that the app asks for, or of any, as `model`."""
 
-    def model_for(self, api: str, body: Json) -> Model:
-        asked, provider = str(body.get("model")), provider_of(api)
+    def route(self, api: str, body: Json) -> tuple[Model, Json]:
+        """Who gets a request, and the request with that model's name if it was chosen."""
+        asked = str(body.get("model"))
+        model = self.chosen.get(asked) or self.chosen.get(MODEL)
+        if not model or api.endswith("embeddings"):
+            return self._as_asked(api, asked), body
+        if model.provider != provider_of(api) and _is_at_its_maker(model):
+            raise InputError(
+                f"The app's requests are in the `{api}` format, which '{model.name}' does not "
+                "take. Compare it on models of one provider, or reach them through a gateway."
+            )
+        return model, body | {"model": model.sent_name}
+
+    def named(self, name: str) -> Model:
+        known = {model.name: model for model in (*self.chosen.values(), self.own)}
+        return known.get(name) or self.configured.get(name) or Model(name=name)
+
+    def _as_asked(self, api: str, asked: str) -> Model:
+        provider = provider_of(api)
         for model in (self.own, *self.configured.values()):
             is_elsewhere = model.base_url or model.provider != self.own.provider
             if model.sent_name == asked and (model is self.own or is_elsewhere):
                 return model
-        is_at_its_maker = origin(self.own.url) == origin(self.own.provider.own_url)
-        has_its_own_place = is_at_its_maker or os.environ.get(provider.url_variable)
+        has_its_own_place = _is_at_its_maker(self.own) or os.environ.get(provider.url_variable)
         if provider != self.own.provider and has_its_own_place:
             return Model(
                 name=asked, api=api.removesuffix("_embeddings").replace("embeddings", "chat")
             )
         return self.own
 
-    def named(self, name: str) -> Model:
-        return self.own if name == self.own.name else self.configured.get(name) or Model(name=name)
+
+def _is_at_its_maker(model: Model) -> bool:
+    return origin(model.url) == origin(model.provider.own_url)
 
 
 def body_for(model: Model, api: str, body: Json) -> Json:

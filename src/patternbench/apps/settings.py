@@ -15,6 +15,8 @@ class AgentSettings(Settings):
     """`file.py:name` or, from the Python API, the function itself."""
     url: HttpUrl | None = None
     model: str | None = None
+    asks_for: list[str] = []
+    """The models that its requests name, where each may be replaced by itself."""
     timeout_s: PositiveFloat = 60
     """For an app, the time without a model call. For a service, the whole answer."""
     stdin: Literal["transcript", "message", "json"] = "transcript"

@@ -131,10 +131,10 @@ def _results_of(call: ToolCall, request: Request) -> list[str]:
     ]
 
 
-def differences(app: str, seen: Sequence[Seen], baseline: Model) -> Iterator[str]:
+def differences(app: str, seen: Sequence[Seen], baseline: Model, routes: Routes) -> Iterator[str]:
     for settings in (one.settings for one in seen if not one.done.reply.is_embedding):
         for name, own in settings.items():
             other = baseline.sent_name if name == "model" else getattr(baseline, name)
-            if own != other:
+            if own != other and not (name == "model" and routes.chosen):
                 own, other = ("the default" if value is None else value for value in (own, other))
                 yield f"{app} has {own} for its {name}, where the baseline has {other}."

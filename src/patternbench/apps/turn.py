@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Coroutine, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -131,7 +131,8 @@ class Turn:
         start = timeline.now("\n".join(message.text for message in request.messages))
         self._occurrences[hash] += 1
         place = f"{recorder.place}/call#{self._occurrences[hash]}"
-        model = self._routes.model_for(asked.api, asked.body)
+        model, renamed = self._routes.route(asked.api, asked.body)
+        asked = replace(asked, body=renamed)
         body = body_for(model, asked.api, asked.body)
         key = Key(place, request_hash(wire.identity(body)))
         if similar := self._stand_in(model, key, asked):
@@ -167,7 +168,8 @@ class Turn:
     def _similar(self, model: Model, asked: Asked) -> tuple[Model, Key] | None:
         place, wire = f"{self._recorder.place}/", wire_format(asked.api)
         # The route may have been another one, with other flags or variables.
-        for one in (model, self._routes.own, self._routes.named(str(asked.body.get("model")))):
+        others = (self._routes.own, self._routes.named(str(asked.body.get("model"))))
+        for one in (model,) if self._routes.chosen else (model, *others):
             cassette = self._recorder.trial.gateway.cassette(one.name)
             body = body_for(one, asked.api, asked.body)
             if key := similar_call(

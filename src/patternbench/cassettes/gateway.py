@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 from patternbench.cassettes.file import Key, request_hash
+from patternbench.cassettes.ledger import Ledger
 from patternbench.cassettes.one_model import OneModel
 from patternbench.cassettes.store import Cassette, Identity, Store
 from patternbench.errors import InputError, ReplayMiss
@@ -50,6 +51,8 @@ class Gateway:
     live: Live | None
     one_model: OneModel | None
     """Only a recording has it, even while it finds out what is missing."""
+    ledger: Ledger | None = None
+    """Only a search has it."""
     meters: list[Meter] = field(default_factory=list)
     """Of the calls that a live recording has used, paid or not."""
     _preferred: str | None = None
@@ -121,14 +124,19 @@ class Gateway:
             reply = read(raw).reply
             return bool(reply.outage) or reply.failure == OVERFLOW
 
+        def accept(done: Completion) -> Completion:
+            if self.ledger:
+                self.ledger.count(self.task, Key(place, request_hash(identity(body))), done.meter)
+            return self._accept(done, model, body)
+
         async with self.look_up(model.name, place, body, identity, may_go_better) as found:
             if isinstance(found, RawCall):
-                return self._accept(read(found), model, body)
+                return accept(read(found))
             live = found.live
             async with live.limit(f"model {model.name}", model.concurrency), live.paid_call():
-                done = self._accept(
-                    await live.endpoint(model).call(body, wire, headers), model, body
-                )
+                if self.ledger:
+                    self.ledger.allow_a_new_call()
+                done = accept(await live.endpoint(model).call(body, wire, headers))
                 was_overflow = found.earlier and not read(found.earlier).reply.outage
                 if was_overflow and done.reply.failure == OVERFLOW:
                     live.budget.give_back(done.meter)
@@ -145,6 +153,8 @@ class Gateway:
         """A recorded call that is known by its key alone."""
         if not (raw := self.find(model.name, key)) or not (done := read_recorded(raw, model)):
             raise ReplayMiss(f"The call {key.place} to '{model.name}' is no longer recorded.")
+        if self.ledger:
+            self.ledger.count(self.task, key, done.meter)
         return self._accept(done, model, recorded_request(raw)[1])
 
     async def add(self, source: str, key: Key, call: RawCall) -> None:

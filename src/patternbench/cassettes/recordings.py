@@ -1,13 +1,12 @@
 """Which whole runs a suite's cassettes hold, so that a replay needs no flags."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveInt
 
-from patternbench.errors import InputError, explain_invalid
-from patternbench.files import read_text, write_file
+from patternbench.cassettes.lines import read_lines, write_lines
 from patternbench.models.settings import Settings
 
 Repeats = Annotated[int, Field(ge=1, le=1000)]
@@ -30,24 +29,15 @@ class Recording(Settings):
 def read_recordings(folder: Path) -> list[Recording]:
     """Oldest first."""
     paths = sorted(folder.glob("runs*.jsonl"), key=lambda path: path.stem)
-    return [recording for path in paths for recording in _read(path)]
+    return [recording for path in paths for recording in read_lines(path, Recording)]
 
 
 def note_recording(folder: Path, id: str, new: Recording) -> None:
     """In a file of this recording's own, unless that would change no replay."""
     known, path = read_recordings(folder), folder / f"runs+{id}.jsonl"
     if new not in known or known[-1].model != new.model:
-        own = [*_read(path), new] if path.exists() else [new]
-        write_file(path, "".join(one.model_dump_json() + "\n" for one in own).encode())
-
-
-def _read(path: Path) -> Iterator[Recording]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        try:
-            if line.strip():
-                yield Recording.model_validate_json(line)
-        except ValidationError as error:
-            raise InputError(f"{path}, line {number}: {explain_invalid(error)}") from None
+        own = [*read_lines(path, Recording), new] if path.exists() else [new]
+        write_lines(path, own)
 
 
 def best_recording(

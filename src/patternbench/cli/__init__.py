@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 app.command()(running.run)
 app.command("sweep", help="Run a suite at each value of a knob, and chart it.")(running.run)
+app.command()(running.search)
 app.command("import")(importing.import_)
 app.command()(reporting.compare)
 app.command()(reporting.report)

@@ -10,15 +10,14 @@ from patternbench.analysis.patterns import PatternSummary
 from patternbench.models.settings import ANTHROPIC, GOOGLE, OPENAI, origin
 from patternbench.models.wire import wire_formats
 from patternbench.reports import units
-from patternbench.reports.wording import gap
+from patternbench.reports.wording import cost_phrase, gap, team_or_model_sentence
 from patternbench.results.clues import OTHER
 from patternbench.results.info import SuiteInfo
 from patternbench.results.table import Provenance
-from patternbench.text import listing, plural
+from patternbench.text import plural, some
 
 _PROBABLY = 0.7
 _WORTH_KNOWING = 0.005
-_NAMED = 4
 _ROOM_IN_A_CAP = 1.5
 
 
@@ -68,10 +67,12 @@ def reasons(suite: SuiteFigures) -> Iterator[str]:
     elif bet:
         yield _record(suite, bet)
         yield from _against_the_baseline(suite, bet)
+    if suite.team_or_model:
+        yield team_or_model_sentence(suite)
     if over := [pattern.name for pattern in suite.patterns if pattern.over_ceiling]:
-        yield f"Your ceilings rule out {_some(over)}."
+        yield f"Your ceilings rule out {some(over)}."
     if bet and (suite.advice.stakes or suite.advice.ranges):
-        yield _meaning_of_best(suite)
+        yield meaning_of_best(suite)
         yield from _stakes(suite)
     if len(suite.advice.ranges) > 1:
         ranges = "; ".join(_range(one, suite) for one in suite.advice.ranges)
@@ -87,11 +88,6 @@ def largest_cause(pattern: PatternSummary) -> str:
     if cause.trials == failed:
         return f"Each time that {pattern.name} failed, {cause.name}."
     return f"In {cause.trials:,} of {pattern.name}'s {plural(failed, 'failure')}, {cause.name}."
-
-
-def _some(names: list[str]) -> str:
-    more = [plural(len(names) - _NAMED, "other")] if len(names) > _NAMED else []
-    return listing([*names[:_NAMED], *more])
 
 
 def _record(suite: SuiteFigures, pattern: PatternSummary) -> str:
@@ -112,17 +108,11 @@ def _against_the_baseline(suite: SuiteFigures, bet: PatternSummary) -> Iterator[
             shown = {"better": ", a proven gain,", "worse": ", a proven loss,"}.get(
                 against.verdict, ""
             )
-            cost = _at_cost(suite, pattern)
+            cost = cost_phrase(pattern.ratios["cost"], suite.cost_unit)
             yield f"Against {suite.baseline}, {subject} is at {gap(against)}{shown} {cost}."
 
 
-def _at_cost(suite: SuiteFigures, pattern: PatternSummary) -> str:
-    if (ratio := pattern.ratios["cost"]) is None:
-        return "at a cost that cannot be compared"
-    return f"for {units.times(ratio)} the {units.UNIT_NAMES[suite.cost_unit]}"
-
-
-def _meaning_of_best(suite: SuiteFigures) -> str:
+def meaning_of_best(suite: SuiteFigures) -> str:
     if failure_cost := suite.advice.failure_cost:
         return f"Best means the best value when a failure costs {units.dollars(failure_cost)}."
     if not suite.cost_unit:

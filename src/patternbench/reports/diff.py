@@ -10,7 +10,7 @@ from patternbench.reports.notes import outdated_app_warnings
 from patternbench.reports.summary import GateSummary, SuiteSummary, Summary, summarise
 from patternbench.reports.wording import gap
 from patternbench.results.two_runs import NEW, Key, TwoRuns
-from patternbench.text import listing, plural
+from patternbench.text import plural, some
 
 _NAMED = 5
 
@@ -56,9 +56,7 @@ def _reasons(
 
 
 def _named(pairs: Sequence[str | Key]) -> str:
-    names = [one if isinstance(one, str) else " / ".join(one) for one in pairs]
-    more = [f"{len(names) - _NAMED:,} more"] if len(names) > _NAMED else []
-    return listing([*names[:_NAMED], *more])
+    return some([one if isinstance(one, str) else " / ".join(one) for one in pairs], _NAMED)
 
 
 def _gated(

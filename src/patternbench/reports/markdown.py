@@ -1,6 +1,7 @@
 """report.md, fit to paste into a pull request."""
 
 import re
+import textwrap
 
 from patternbench.analysis.patterns import PatternSummary
 from patternbench.files import file_name
@@ -28,7 +29,13 @@ def plots_in(markdown: str) -> list[str]:
 
 def render_markdown(summary: Summary) -> str:
     blocks = _gate(summary.gate) if summary.gate else []
-    blocks += [block for suite in summary.suites for block in _blocks(suite)]
+    for suite, info in zip(summary.suites, summary.run.suites, strict=True):
+        blocks += _blocks(suite)
+        if info.search and info.search.toml:
+            blocks += [
+                "The pick, for `bench.toml`:",
+                textwrap.indent(info.search.toml.strip(), "    "),
+            ]
     if sweep := summary.sweep:
         blocks += [f"## Across {_text(sweep.knob)}", *map(_text, sweep.sentences)]
     return "\n\n".join(blocks) + "\n"

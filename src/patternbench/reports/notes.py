@@ -9,6 +9,7 @@ from patternbench.models.settings import Model
 from patternbench.reports import units
 from patternbench.reports.endpoint_notes import endpoint_notes
 from patternbench.reports.judge_notes import judge_notes
+from patternbench.reports.wording import levels_sentence
 from patternbench.results.info import RunInfo, SuiteInfo
 from patternbench.results.table import Provenance, Results
 from patternbench.suites.suite import Suite
@@ -37,10 +38,13 @@ def notes_on(suite: SuiteFigures, info: SuiteInfo, results: Results) -> list[str
     notes = [*serious_notes(suite, info), *_groups(suite)]
     if results.traces:
         notes += _failures(suite)
+    notes += [levels_sentence(one) for one in suite.patterns if one.levels]
     notes += [*_apps(suite), *_unlogged(suite)]
     notes += _costs(suite, results.info)
     if results.info.price_as and len(seen.models) > 1:
         notes.append("That one price hides any real gap between the models.")
+    if suite.cost_unit in ("tokens", "calls") and len(seen.models) > 1:
+        notes.append("A larger model's tokens cost more. To count that, give each model a price.")
     unheeded = [at_temperature_0(model) for model, field in seen.refused if field == "temperature"]
     notes += [note for note in info.notes if note not in unheeded]
     return [*notes, *endpoint_notes(seen), *judge_notes(suite.caveats, info, seen)]

@@ -11,12 +11,20 @@ from patternbench.results.columns import Rows
 from patternbench.results.info import RunInfo, SuiteInfo
 from patternbench.results.row import Activity
 from patternbench.results.table import Results
-from patternbench.results.trace import HANDLED_OUTAGE, STORED_OUTAGE, UNLISTED, Call, Span, Trace
+from patternbench.results.trace import (
+    COUNTED_MARKS,
+    HANDLED_OUTAGE,
+    STORED_OUTAGE,
+    UNLISTED,
+    Call,
+    Span,
+    Trace,
+)
 from patternbench.results.trace_file import TraceFile
 
-_COLUMNS_OF_NAMES = ("suite", "task", "pattern", "outcome", "family")
+_COLUMNS_OF_NAMES = ("suite", "task", "pattern", "outcome", "family", "model")
 _SETTINGS = ("repeats", "worked examples", "limits")
-_MARKS = {"candidate", "adopted", "tie", "repaired", "reasked", "write", "stand-in", "sent"}
+_MARKS = {"candidate", "adopted", "write", "stand-in", "sent", *COUNTED_MARKS}
 _MARKS |= {"approved", "declined", "retried", HANDLED_OUTAGE, STORED_OUTAGE}
 
 
@@ -53,6 +61,7 @@ def _suite(suite: SuiteInfo, run: RunInfo) -> SuiteInfo:
         graphs=suite.graphs,
         judge=suite.judge,
         agreement=suite.agreement,
+        search=suite.search and replace(suite.search, toml=""),
     )
 
 

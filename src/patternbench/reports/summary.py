@@ -12,6 +12,7 @@ from patternbench.models.messages import Json
 from patternbench.reports.advice import headline, next_step, reasons
 from patternbench.reports.endpoint_notes import mixed_model_warnings
 from patternbench.reports.notes import notes_on, outdated_app_warnings, source_of
+from patternbench.reports.search_words import ANOTHER_QUESTION, search_next_step, search_verdict
 from patternbench.reports.wording import crossover_sentence
 from patternbench.results.folder import SUMMARY_FORMAT
 from patternbench.results.info import RunInfo, SuiteInfo
@@ -81,10 +82,15 @@ def summarise(results: Results, advises: bool = True) -> Summary:
 
 def _worded(suite: SuiteFigures, info: SuiteInfo, results: Results) -> SuiteSummary:
     seen = results.provenance[suite.name]
+    first, *rest = [headline(suite), *reasons(suite)]
     step, command = next_step(suite, info, seen)
+    if search := results.info.search_of(info):
+        (first, *rest), step = search_verdict(suite, search), search_next_step(search)
+    elif info.search:
+        step = ANOTHER_QUESTION
     return SuiteSummary(
         **vars(suite),
-        verdict=[" ".join([*_warnings(seen), headline(suite)]), *reasons(suite)],
+        verdict=[" ".join([*_warnings(seen), first]), *rest],
         next_step=step,
         command=command,
         source=source_of(suite, seen),

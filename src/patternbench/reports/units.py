@@ -60,3 +60,7 @@ def spending(value: float | None, unit: str | None) -> str:
     if value is None or unit == "cost_usd":
         return dollars(value)
     return f"{amount(value)} {unit}"
+
+
+def cap(value: float, unit: str) -> str:
+    return dollars(value) if unit == "cost_usd" else f"{value:,.0f} {unit}"

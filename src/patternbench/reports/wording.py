@@ -6,12 +6,19 @@ from patternbench.analysis.patterns import PatternSummary
 from patternbench.analysis.recommend import BreakEven
 from patternbench.analysis.sweep import Crossover
 from patternbench.reports import units
+from patternbench.results.names import without_model
 from patternbench.text import plural
 
 _SIDES = {
     "quality": ("worse", "better"),
     "cost": ("cheaper", "dearer"),
     "latency": ("faster", "slower"),
+}
+_RULINGS = {
+    "better": "beats",
+    "worse": "loses to",
+    "equivalent": "is as good as",
+    "undecided": "is not shown to beat",
 }
 
 
@@ -28,6 +35,36 @@ def crossover_sentence(knob: str, found: Crossover) -> str:
 def gap(comparison: Comparison) -> str:
     reach = units.span_of_points(comparison.low, comparison.high)
     return f"{units.points(comparison.difference)} points (95% interval {reach})"
+
+
+def cost_phrase(ratio: float | None, unit: str | None) -> str:
+    if ratio is None:
+        return "at a cost that cannot be compared"
+    return f"for {units.times(ratio)} the {units.UNIT_NAMES[unit]}"
+
+
+def team_or_model_sentence(suite: SuiteFigures) -> str:
+    if not (found := suite.team_or_model):
+        return ""
+    team = "best team" if found.teams > 1 else "team"
+    return (
+        f"The {team} on {found.cheap_model}, {without_model(found.team)}, "
+        f"{_RULINGS[found.comparison.verdict]} one agent on {found.strong_model}: "
+        f"{gap(found.comparison)}, {cost_phrase(found.cost_ratio, suite.cost_unit)}."
+    )
+
+
+def levels_sentence(pattern: PatternSummary) -> str:
+    if not (levels := pattern.levels):
+        return ""
+    qualities = {"stayed": levels.lower_quality, "went up": levels.upper_quality}
+    scored = [
+        f"{units.percent(quality)} on those that {level}"
+        for level, quality in qualities.items()
+        if quality is not None
+    ]
+    share = units.percent(levels.went_up)
+    return f"In {pattern.name}, {share} of the tasks went up. It scored {', and '.join(scored)}."
 
 
 def settle_phrase(pattern: PatternSummary, unit: str | None) -> str:

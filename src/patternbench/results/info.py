@@ -5,6 +5,7 @@ from typing import Any
 
 from patternbench.models.settings import Model
 from patternbench.results.criteria import Criteria
+from patternbench.results.searched import Searched
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +48,8 @@ class SuiteInfo:
     judge: str = ""
     """A key that stands for the judge's model and what it was told."""
     agreement: AgreementInfo | None = None
+    search: Searched | None = None
+    """With one, the suite's trials are those of its held-out tasks."""
 
 
 @dataclass
@@ -59,3 +62,9 @@ class RunInfo:
     models: dict[str, Model] = field(default_factory=dict)
     price_as: str | None = None
     versions: dict[str, str] = field(default_factory=dict)
+
+    def search_of(self, suite: SuiteInfo) -> Searched | None:
+        """None too where the run is now asked another question than the search answered."""
+        search = suite.search
+        is_asked = search and search.criteria.model_dump() == self.criteria.model_dump()
+        return search if search and is_asked and search.price_as == self.price_as else None

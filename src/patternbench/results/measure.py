@@ -9,6 +9,7 @@ from patternbench.results.clues import find_clues
 from patternbench.results.row import START, Activity, Counts, Row, StepRow
 from patternbench.results.trace import (
     COMPLETED,
+    COUNTED_MARKS,
     HANDLED_OUTAGE,
     STORED_OUTAGE,
     Call,
@@ -19,7 +20,6 @@ from patternbench.results.trace import (
 )
 from patternbench.suites.logged_turns import NOT_IN_THE_LOG
 
-_COUNTED_MARKS = {"tie": "ties", "repaired": "repairs", "reasked": "reasks"}
 _NOTHING_TO_COUNT = Counts()
 
 
@@ -48,6 +48,7 @@ def measure(trace: Trace, prices: Prices, planned: int | None, offset: int) -> R
         planned_tasks=planned,
         tags=tuple(trace.tags),
         group=trace.group,
+        model=trace.model,
         position=trace.position,
         unreadable=int(trace.checks == NO_ANSWER_READ.checks),
         partial_score=int(not trace.checks and 0 < (trace.score or 0) < 1),
@@ -101,8 +102,8 @@ def _input_by_part(trace: Trace, calls: list[Call]) -> dict[Part, float]:
 
 
 def _counts(trace: Trace, spans: list[Span]) -> Counts:
-    marks = [mark for span in spans for mark in span.marks if mark in _COUNTED_MARKS]
-    counts = Counter(_COUNTED_MARKS[mark] for mark in marks)
+    marks = [mark for span in spans for mark in span.marks if mark in COUNTED_MARKS]
+    counts = Counter(COUNTED_MARKS[mark] for mark in marks)
     if any(span.kind == "tool" for span in spans):
         for turn in trace.turns:
             _count_tool_calls(turn, set(), counts)

@@ -36,6 +36,8 @@ class Counts:
     fixed: int = 0
     broke: int = 0
     ties: int = 0
+    stayed: int = 0
+    went_up: int = 0
     repairs: int = 0
     reasks: int = 0
 
@@ -84,6 +86,7 @@ class CsvRow:
     planned_tasks: int | None = None
     tags: tuple[str, ...] = ()
     group: str = ""
+    model: str = ""
 
 
 @dataclass(slots=True, kw_only=True)

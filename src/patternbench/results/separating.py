@@ -43,7 +43,7 @@ def separate(table: Table, rows: Sequence[Row]) -> list[str]:
             for row, value in zip(rows, values, strict=True):
                 row.suite = " / ".join(filter(None, [row.suite, value]))
             notes.append(f"Each `{name}` is a suite of its own. To pool them, delete that column.")
-    for name in filter(_MODEL.fullmatch, others):
+    for name in filter(_MODEL.fullmatch, table.columns):
         if _varies(values := _cells(table, name), [(row.suite, row.pattern) for row in rows]):
             for row, value in zip(rows, values, strict=True):
                 row.pattern = f"{row.pattern} ({value})" if value else row.pattern

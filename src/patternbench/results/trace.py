@@ -19,6 +19,14 @@ UNLISTED = "unlisted"
 """Marks a call of an app's tool that no request of the app defined."""
 STORED_OUTAGE = "stored outage"
 """Marks a span that replays an outage as its result."""
+COUNTED_MARKS = {
+    "tie": "ties",
+    "repaired": "repairs",
+    "reasked": "reasks",
+    "stayed": "stayed",
+    "went up": "went_up",
+}
+"""Each with the name of its count."""
 
 SpanKind = Literal["turn", "agent", "node", "model", "tool", "human", "grader"]
 Part = Literal["instructions", "examples", "tool definitions", "history", "tool results"]
@@ -91,6 +99,8 @@ class Trace:
     format: int = FORMAT
     tags: list[str] = field(default_factory=list)
     group: str = ""
+    model: str = ""
+    """The design's. Several are joined by `+`."""
     expected: str = ""
     outcome: str = COMPLETED
     error: str = ""

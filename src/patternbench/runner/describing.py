@@ -12,6 +12,7 @@ from patternbench.reports.preview import columns_by_fate
 from patternbench.results.agreements import kept_agreement
 from patternbench.results.criteria import Criteria
 from patternbench.results.info import RunInfo, SuiteInfo
+from patternbench.results.names import split_name
 from patternbench.runner.plan import SuitePlan
 from patternbench.workspace.workspace import Workspace
 
@@ -46,17 +47,16 @@ def _describe_suite(workspace: Workspace, plan: SuitePlan) -> SuiteInfo:
     if file := plan.loaded.file:
         method["columns"] = "; ".join(columns_by_fate(file.fates))
     for name in plan.patterns:
-        if variant := workspace.variant(name).model_dump(exclude_defaults=True):
-            method[f"pattern {name}"] = variant
+        pattern = split_name(name)[0]  # The rest of a name says what it is.
+        if variant := workspace.variant(pattern).model_dump(exclude_defaults=True):
+            method[f"pattern {pattern}"] = variant
     judge = plan.judge.key(suite.tasks, plan.loaded.name) if plan.judge else ""
     return SuiteInfo(
         name=plan.loaded.title,
         patterns=plan.patterns,
         planned_tasks=len(plan.tasks),
         all_tasks=len(suite.tasks),
-        placed_by_flag=""
-        if workspace.model(settings.model or "").base_url
-        else settings.model or "",
+        placed_by_flag=next((n for n in settings.models if not workspace.model(n).base_url), ""),
         until_decided=settings.until_decided,
         description=suite.description,
         settings=method,

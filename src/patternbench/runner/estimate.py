@@ -95,10 +95,9 @@ async def estimate(plan: SuitePlan, store: Store, info: RunInfo, budget: Budget)
     if not budget.counts_calls_to(plan.models.values()):
         dearest.calls = 0
     may_lack_only_grades = bool(plan.judge) and TrialMaker(plan, store).has_cassette(plan.tasks[0])
-    suite, file = plan.loaded.suite, plan.loaded.file
     return Estimate(
         suite=plan.loaded.title,
-        reading=f"{suite.description} {preview(suite, file)}" if file else "",
+        reading=reading_of(plan),
         tasks=len(plan.tasks),
         trials=plan.trial_count,
         missing=missing,
@@ -114,6 +113,11 @@ async def estimate(plan: SuitePlan, store: Store, info: RunInfo, budget: Budget)
         or may_lack_only_grades
         or plan.reruns_apps,
     )
+
+
+def reading_of(plan: SuitePlan) -> str:
+    suite, file = plan.loaded.suite, plan.loaded.file
+    return f"{suite.description} {preview(suite, file)}" if file else ""
 
 
 def _two_versions(app: str) -> InputError:
@@ -147,12 +151,12 @@ def _guess(plan: SuitePlan, design: Design, prices: Prices, guess: Guess) -> Spe
     models = [*design.models.values(), *([plan.judge.model] if plan.judge else [])]
     if not models or any(prices.spent(expected_meter(one, Usage(1, 1))) is None for one in models):
         return Spend(calls, None)
-    usage = Usage(_prompt_tokens(plan) + guess.other_input_tokens, guess.output_tokens)
+    usage = Usage(prompt_tokens(plan) + guess.other_input_tokens, guess.output_tokens)
     each = [prices.spent(expected_meter(model, usage)) or 0 for model in models]
     return Spend(calls, calls * (min(each) if guess is LEAN else max(each)))
 
 
-def _prompt_tokens(plan: SuitePlan) -> int:
+def prompt_tokens(plan: SuitePlan) -> int:
     """Of a usual first call. Only a sample of the tasks is tokenized."""
     suite, tasks = plan.loaded.suite, plan.tasks
     told = [suite.instructions, suite.answer_format, *(role.instructions for role in suite.roles)]

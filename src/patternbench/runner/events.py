@@ -61,12 +61,31 @@ class Estimate:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SearchBegins:
+    suite: str
+    reading: str
+    designs: int
+    choosing: int
+    held_out: int
+    """Both count tasks."""
+    cap: str
+
+    def __str__(self) -> str:
+        plan = (
+            f"{self.suite}: searching {plural(self.designs, 'design')} on up to "
+            f"{plural(self.choosing, 'task')}, with {self.held_out:,} more held out to check the "
+            f"pick. It spends at most {self.cap}."
+        )
+        return "\n".join(filter(None, [self.reading, plan]))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Progress:
     """Sent ten times a second while trials run. What is spent counts new calls only."""
 
     done: int
     total: int
-    """Of trials. It falls when `--until-decided` drops a pattern."""
+    """Of trials. It falls when `--until-decided` drops a pattern, and in a search it is a guess."""
     calls: int
     tokens: int
     dollars: float
@@ -91,7 +110,7 @@ class AppsWillRun:
         )
 
 
-Event = Waiting | Estimate | AppsWillRun | Progress
+Event = Waiting | Estimate | SearchBegins | AppsWillRun | Progress
 
 
 def _between(low: str, high: str) -> str:

@@ -1,6 +1,6 @@
 """From options to a plan. Options win over bench.toml, and that over a recording."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from patternbench.models.messages import Usage
 from patternbench.models.prices import Prices, expected_meter
 from patternbench.models.settings import Model
 from patternbench.redaction import read_environment
+from patternbench.results.names import split_name
 from patternbench.runner.describing import describe_run
 from patternbench.runner.options import Options, criteria_of, given
 from patternbench.runner.plan import Plan, SuitePlan
@@ -20,17 +21,26 @@ from patternbench.suites.suite import Judge
 from patternbench.suites.task import Task, fair_order
 from patternbench.trials.judging import Judging
 from patternbench.workspace.config import RunSettings
-from patternbench.workspace.designs import WORKFLOW, Design, Designer, pattern_names
+from patternbench.workspace.designs import Design, Designer, pattern_names
+from patternbench.workspace.lineup import each_on_each_model, patterns_to_run
 from patternbench.workspace.suites import LoadedSuite, SuiteSource, load_suite
 from patternbench.workspace.sweep import sweep_points
-from patternbench.workspace.workspace import BUNDLED, STANDARD_PATTERNS, Workspace
+from patternbench.workspace.workspace import BUNDLED, Workspace
+
+Lineup = Callable[[Designer, Sequence[str], Sequence[str]], list[Design]]
+"""From the names of patterns and of models to the designs."""
 
 
 def make_plan(
-    workspace: Workspace, sources: Sequence[SuiteSource], options: Options, command: str
+    workspace: Workspace,
+    sources: Sequence[SuiteSource],
+    options: Options,
+    command: str,
+    lineup: Lineup = each_on_each_model,
 ) -> Plan:
     """With no sources, it is the workspace's default run."""
-    suites = [plan_suite(workspace, one, options) for one in _load(workspace, sources, options)]
+    loaded = _load(workspace, sources, options)
+    suites = [plan_suite(workspace, one, options, lineup) for one in loaded]
     read_environment(workspace.variables_to_hide)
     info = describe_run(workspace, suites, criteria_of(options, workspace.config.verdict), command)
     plan = Plan(suites=suites, record=options.record, info=info)
@@ -64,21 +74,22 @@ def _load(
     return plain
 
 
-def plan_suite(workspace: Workspace, loaded: LoadedSuite, options: Options) -> SuitePlan:
+def plan_suite(
+    workspace: Workspace, loaded: LoadedSuite, options: Options, lineup: Lineup = each_on_each_model
+) -> SuitePlan:
     suite, folder = loaded.suite, _cassette_folder(workspace, loaded, options)
     settings = _settings(workspace, loaded, options, folder)
     find_model = partial(_model, workspace, settings, options.base_url)
-    default = [*STANDARD_PATTERNS, *([WORKFLOW] if loaded.workflow else []), *workspace.agents]
-    names = dict.fromkeys([*(settings.patterns or default), *workspace.given_agents])
     designer = Designer(workspace, loaded, find_model, settings.examples)
-    designs = [designer.design(name) for name in names]
+    designs = lineup(designer, patterns_to_run(designer, settings.patterns), settings.models)
     models = {name: model for design in designs for name, model in design.models.items()}
     _check_they_have_tools(loaded, designs)
     judge = None
     if isinstance(suite.grader, Judge):
         judge = Judging(suite.grader, find_model(options.judge_model or suite.grader.model))
         models[judge.model.name] = judge.model
-    variants = [*map(workspace.variant, names), *workspace.config.patterns.values()]
+    variants = [workspace.variant(design.name) for design in designs]
+    variants += workspace.config.patterns.values()
     most_examples = max(settings.examples, *(variant.examples or 0 for variant in variants))
     return SuitePlan(
         loaded=loaded,
@@ -127,11 +138,14 @@ def _settings(
         recorded["patterns"] = [
             name
             for name in recording.patterns
-            if name.partition(":")[0] in known or (workspace.root / name).is_file()
+            if (base := split_name(name)[0]) in known or (workspace.root / base).is_file()
         ]
         if model not in (None, recording.model):  # Those settings are for another model's run.
             configured = {key: value for key, value in configured.items() if key not in recorded}
     settings = RunSettings(**recorded | configured | asked)
+    if not settings.model:
+        own = [workspace.variant(name).model for name in settings.patterns]
+        settings = settings.model_copy(update={"model": own[0] if own and all(own) else None})
     if not settings.model:
         raise InputError(
             "Name the model to record with --model, or in bench.toml."
@@ -143,10 +157,10 @@ def _settings(
 
 
 def _model(workspace: Workspace, settings: RunSettings, url: str | None, name: str | None) -> Model:
-    """`--base-url` is for the run's model, and any other with no URL or key of its own."""
-    model = workspace.model(name or settings.model or "")
+    """`--base-url` is for the run's models, and any other with no URL or key of its own."""
+    model = workspace.model(name or settings.models[0])
     has_its_own = model.base_url or model.api_key_env or model.headers
-    follows_flag = model.name == settings.model or not has_its_own
+    follows_flag = model.name in settings.models or not has_its_own
     return model.served_at(url) if url and follows_flag else model
 
 
@@ -155,7 +169,8 @@ def _recordings(folder: Path, loaded: LoadedSuite) -> list[Recording]:
 
 
 def _cassette_folder(workspace: Workspace, loaded: LoadedSuite, options: Options) -> Path:
-    own, model = workspace.cassettes(options.cassettes) / file_name(loaded.name), options.model
+    own = workspace.cassettes(options.cassettes) / file_name(loaded.name)
+    model = next(iter(options.models), None)
     if options.record or options.cassettes or not loaded.bundled:
         return own
 

@@ -97,12 +97,15 @@ class Run:
             held.push(lock)
         for suite in self._plan.suites:
             read_recordings(suite.cassettes)  # So is a damaged list, before anything is spent.
-            found = await estimate(suite, self._stores[suite.cassettes], self._info, self._budget)
-            self._estimates[found.suite] = found
-            yield found
+            yield await self._foresee(suite)
         for suite in self._plan.suites:
             for path, tool_list in suite.loaded.tool_lists.items():
                 write_file(path, tool_list)
+
+    async def _foresee(self, suite: SuitePlan) -> Event:
+        found = await estimate(suite, self._stores[suite.cassettes], self._info, self._budget)
+        self._estimates[found.suite] = found
+        return found
 
     def _apps_to_run(self, suite: SuitePlan) -> list[str]:
         found = self._estimates.get(suite.loaded.title)

@@ -1,7 +1,7 @@
 """Running trials side by side: task by task, in a pattern order that rotates."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from patternbench.cassettes.gateway import Gateway
@@ -11,7 +11,6 @@ from patternbench.results.trace import UNFINISHED, Trace
 from patternbench.runner.grader_watch import GraderWatch
 from patternbench.runner.pacing import Pacer
 from patternbench.runner.trials import TrialMaker
-from patternbench.suites.task import Task
 from patternbench.trials.context import Agent
 from patternbench.trials.trial import Trial
 from patternbench.workspace.designs import Design
@@ -53,9 +52,9 @@ class Schedule:
     def live(self) -> Live | None:
         return self.maker.live
 
-    async def run(self, tasks: Sequence[tuple[int, Task]], contenders: Sequence[Contender]) -> None:
-        """`tasks` come with their numbers in the run's order."""
-        trials = self._trials(tasks, contenders)
+    async def run(self, work: Iterable[tuple[int, Sequence[Contender]]]) -> None:
+        """Each task by its number in the plan, with those who are to run it."""
+        trials = self._trials(work)
         # A few more than the calls allowed in flight, so that slow tools leave no slot idle.
         concurrency = self.maker.plan.settings.concurrency
         workers = [asyncio.create_task(self._work(trials)) for _ in range(concurrency * 3 // 2)]
@@ -74,10 +73,9 @@ class Schedule:
             if error:
                 raise error
 
-    async def _trials(
-        self, tasks: Sequence[tuple[int, Task]], contenders: Sequence[Contender]
-    ) -> AsyncIterator[_Job]:
-        for number, task in tasks:
+    async def _trials(self, work: Iterable[tuple[int, Sequence[Contender]]]) -> AsyncIterator[_Job]:
+        for number, contenders in work:
+            task = self.maker.plan.tasks[number]
             # What is already recorded can still be reported after spending has stopped.
             recorded_only = self.live.budget.stop_reason if self.live else self.maker.only_looks
             if recorded_only and not self.maker.has_cassette(task):
@@ -176,4 +174,4 @@ class Schedule:
 def _unfinished(trace: Trace, why: str) -> Trace:
     """Without its spans: how far it had got depends on scheduling."""
     identity = trace.suite, trace.task, trace.pattern, trace.repeat, trace.family, trace.position
-    return Trace(*identity, outcome=UNFINISHED, error=why, metered=False)
+    return Trace(*identity, outcome=UNFINISHED, error=why, metered=False, model=trace.model)

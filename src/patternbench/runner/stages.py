@@ -11,11 +11,12 @@ async def run_stages(schedule: Schedule, collector: Collector) -> bool:
     """Whether every trial that the run calls for has finished."""
     plan, criteria = schedule.maker.plan, collector.info.criteria
     agents, designs = await schedule.maker.agents(), plan.designs
-    tasks, repeats = list(enumerate(plan.tasks)), plan.settings.repeats
+    tasks, repeats = plan.tasks, plan.settings.repeats
     staged = plan.settings.until_decided and len(designs) > 1
     first_row, start, due = len(collector.rows), 0, 0
     for end in sequential.looks(len(tasks)) if staged else [len(tasks)]:
-        await schedule.run(tasks[start:end], [(design, agents[design.name]) for design in designs])
+        contenders = [(design, agents[design.name]) for design in designs]
+        await schedule.run((number, contenders) for number in range(start, end))
         due += (end - start) * len(designs) * repeats
         rows = collector.rows[first_row:]
         # A look at an incomplete prefix would let timing decide where patterns stop.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from patternbench.cassettes.gateway import APPS, SERVICES, TOOLS, Gateway
+from patternbench.cassettes.ledger import Ledger
 from patternbench.cassettes.one_model import OneModel
 from patternbench.cassettes.store import Store
 from patternbench.errors import ReplayMiss
@@ -29,21 +30,23 @@ class TrialMaker:
     live: Live | None = None
     """A recording has none while it only finds out what is missing."""
     services: Services | None = None
+    ledger: Ledger | None = None
 
     def has_cassette(self, task: Task) -> bool:
-        sources = (*self.plan.models, self.plan.settings.model or "", TOOLS, SERVICES, APPS)
+        sources = (*self.plan.models, *self.plan.settings.models, TOOLS, SERVICES, APPS)
         return any(self.store.has(source, task.id) for source in sources)
 
     def gateway(self, task: Task) -> Gateway:
-        return Gateway(self.store, task.id, self.live, self._one_model)
+        return Gateway(self.store, task.id, self.live, self._one_model, self.ledger)
 
     def trial(self, task: Task, gateway: Gateway, pattern: str, family: str, repeat: int) -> Trial:
         loaded, position = self.plan.loaded, self._positions.get(task.id, 0)
+        model = self._models.get(pattern, "")
         return Trial(
             suite=loaded.suite,
             task=task,
             user=ScriptedUser(task.turns),
-            trace=Trace(loaded.title, task.id, pattern, repeat, family, position),
+            trace=Trace(loaded.title, task.id, pattern, repeat, family, position, model=model),
             gateway=gateway,
             limits=self.plan.limits,
             recording=self.recording,
@@ -86,6 +89,10 @@ class TrialMaker:
     @cached_property
     def _one_model(self) -> OneModel | None:
         return OneModel(self.store) if self.recording else None
+
+    @cached_property
+    def _models(self) -> dict[str, str]:
+        return {design.name: "+".join(sorted(design.models)) for design in self.plan.designs}
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -7,8 +7,8 @@ from typing import Any
 from patternbench.models.settings import Model
 from patternbench.suites.suite import Action, Role
 from patternbench.suites.tool import Tool
-from patternbench.trials.context import Agent
-from patternbench.trials.step_result import briefing
+from patternbench.trials.context import Agent, Context
+from patternbench.trials.step_result import StepResult, briefing
 from patternbench.trials.structured import Schema
 from patternbench.trials.thread import Exchange
 from patternbench.trials.worker import Signal, Worker
@@ -65,6 +65,19 @@ class Example:
         return [(step.role, step.output) for step in self.steps[:before]]
 
 
+@dataclass(frozen=True)
+class _Renamed:
+    name: str
+    agent: Agent
+
+    @property
+    def usual_calls(self) -> int:
+        return getattr(self.agent, "usual_calls", 1)
+
+    async def execute(self, input: str, ctx: Context) -> StepResult:
+        return await self.agent.execute(input, ctx)
+
+
 @dataclass
 class Team:
     roles: Sequence[Role]
@@ -82,6 +95,16 @@ class Team:
     def pattern(self, name: str, **settings: Any) -> Agent:
         """Another pattern, built from this team."""
         return self.build(self, name, settings)
+
+    def nested(self, name: str, pattern: str) -> Agent:
+        """Another pattern as one agent of this one, so that `name` chooses its model."""
+        chosen = self.models.get(name)
+        inner = replace(
+            self, models={}, workers=[], find_model=lambda own: self.find_model(own or chosen)
+        )
+        agent = inner.pattern(pattern)
+        self.workers += [(name, model) for _, model in inner.workers]
+        return _Renamed(name, agent)
 
     @property
     def rules(self) -> str:

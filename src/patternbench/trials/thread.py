@@ -100,5 +100,9 @@ class Thread:
         self.messages.append(Message("assistant", reply.text, tuple(calls), echo=reply.echo))
         return calls
 
+    def follow_up(self, reply: str, message: str) -> None:
+        """Goes on after the agent's `reply`, with another message to it."""
+        self.messages += [Message("assistant", reply), Message("user", message)]
+
     def answer(self, call: ToolCall, result: str) -> None:
         self.messages.append(Message("tool", result, call_id=call.id))

@@ -98,10 +98,10 @@ class Worker:
                 if (reasks := reasks + 1) > self.reasks:
                     raise Failure("bad_json", f"{self.name} gave no valid JSON: {parsed.problem}")
                 ctx.mark("reasked")
-                thread.messages += [
-                    Message("assistant", reply.text or "(nothing)"),
-                    Message("user", f"That is not valid: {parsed.problem} Reply with JSON only."),
-                ]
+                thread.follow_up(
+                    reply.text or "(nothing)",
+                    f"That is not valid: {parsed.problem} Reply with JSON only.",
+                )
         raise Failure("step_limit", f"{self.name} was not done after {ctx.limits.steps} calls.")
 
     async def _answer(self, call: ToolCall, thread: Thread, ctx: Context) -> None:

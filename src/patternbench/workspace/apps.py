@@ -1,7 +1,7 @@
 """From an app's settings to the agent that stands for it."""
 
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
 from patternbench.apps.access import Launcher
@@ -22,24 +22,39 @@ from patternbench.errors import InputError
 from patternbench.graders import tools
 from patternbench.models.services import Services
 from patternbench.models.settings import Model
+from patternbench.results.names import MODEL
 from patternbench.suites.suite import Suite
-from patternbench.text import as_text, paragraphs
+from patternbench.text import as_text, paragraphs, unknown
 from patternbench.trials.context import Agent
 from patternbench.workspace.suites import LoadedSuite
-from patternbench.workspace.workspace import Workspace
+from patternbench.workspace.workspace import FURTHER_PATTERNS, Workspace
 
 _PARTS = ("instructions", "history", "messages")
 
 
-def app_agent(
+def app_routes(
     workspace: Workspace,
-    loaded: LoadedSuite,
     name: str,
-    app: AgentSettings,
+    chosen: Mapping[str, str],
     find_model: Callable[[str | None], Model],
+) -> Routes:
+    app = workspace.agents[name]
+    if chosen and not app.is_metered:
+        raise InputError(f"The model of '{name}' cannot be chosen, since its calls are not seen.")
+    if strays := chosen.keys() - {MODEL, *app.asks_for}:
+        raise InputError(f"Agent '{name}': {unknown('key', min(strays), [MODEL, *app.asks_for])}")
+    models = {asked: find_model(model) for asked, model in chosen.items()}
+    own = models.get(MODEL) or find_model(app.model)
+    if app.asks_for:  # Its own names for them may be no model's.
+        models.setdefault(MODEL, own)
+    return Routes(own, workspace.config.models, models)
+
+
+def app_agent(
+    workspace: Workspace, loaded: LoadedSuite, name: str, routes: Routes, baseline: Model
 ) -> Agent:
-    suite = loaded.suite
-    if name in workspace.patterns:
+    suite, app = loaded.suite, workspace.agents[name]
+    if name in workspace.patterns and name not in FURTHER_PATTERNS:
         raise InputError(f"The agent '{name}' has the name of a pattern. Give it another.")
     _check_it_can_be_graded(loaded, name, app)
     told = [suite.instructions, *(role.instructions for role in suite.roles), suite.answer_format]
@@ -49,7 +64,6 @@ def app_agent(
     if not app.is_metered:
         return Service(name, Webhook(name, app), paragraphs(*told))
     launch, find_sources = _launcher(workspace, suite, name, app)
-    routes = Routes(find_model(app.model), workspace.config.models)
     pulse = Pulse() if inspect.iscoroutinefunction(app.function) else None  # They share a loop.
     return App(
         name,
@@ -57,7 +71,7 @@ def app_agent(
         find_sources,
         paragraphs(*told),
         routes,
-        find_model(None),
+        baseline,
         app.timeout_s,
         pulse,
     )

@@ -37,6 +37,7 @@ class RunSettings(Settings):
 
     patterns: list[str] = []
     model: str | None = None
+    """Several are joined by commas."""
     repeats: Repeats = 1
     limit: PositiveInt | None = None
     examples: NonNegativeInt = 5
@@ -45,6 +46,19 @@ class RunSettings(Settings):
     max_calls: NonNegativeInt | None = None
     max_cost: NonNegativeFloat | None = None
     price_as: str | None = None
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _join_models(cls, given: Any) -> Any:
+        names = given.split(",") if isinstance(given, str) else given
+        if not isinstance(names, list | tuple) or not all(isinstance(one, str) for one in names):
+            return given
+        return ",".join(dict.fromkeys(filter(None, map(str.strip, names))))
+
+    @property
+    def models(self) -> list[str]:
+        """The first is the baseline's, and the judge's unless one is named."""
+        return self.model.split(",") if self.model else []
 
 
 class RunTable(RunSettings):

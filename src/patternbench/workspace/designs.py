@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from pydantic import ValidationError, create_model
 from patternbench.apps.unmetered import Unmetered
 from patternbench.errors import InputError, explain_crash, explain_invalid
 from patternbench.models.settings import Model, Settings
+from patternbench.results.names import split_name
 from patternbench.text import unknown
 from patternbench.trials.context import Agent
 from patternbench.trials.team import Example, Team
@@ -19,6 +21,7 @@ from patternbench.workspace.suites import LoadedSuite
 from patternbench.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from patternbench.apps.access import Launcher
     from patternbench.graphs.validate import CheckedGraph
 
 WORKFLOW = "workflow"
@@ -34,13 +37,18 @@ class Design:
     """Variants of one family share the calls that they have in common."""
     build: Callable[[Examples], Agent]
     """Working the examples may need a live tool, so the agent is built when the run starts."""
-    models: Mapping[str, Model] = field(default_factory=dict)
+    agents: Sequence[tuple[str, Model]] = ()
+    """The name under which each one's model can be chosen, and that model."""
     usual_calls: int | None = None
     edges: list[tuple[str, str]] = field(default_factory=list)
     unmetered: bool = False
     is_app: bool = False
     acts_for_real: bool = False
     """It runs code that no cassette stands in for, so it must run just once for each trial."""
+
+    @cached_property
+    def models(self) -> dict[str, Model]:
+        return {model.name: model for _, model in self.agents}
 
     async def try_out(self) -> None:
         """Raises InputError if it is an app that cannot be loaded."""
@@ -57,24 +65,13 @@ class Designer:
     find_model: Callable[[str | None], Model]
     """None gives the run's own."""
     example_count: int
+    _launchers: dict[str, "Launcher"] = field(default_factory=dict)
     _graphs: dict[Path, "CheckedGraph"] = field(default_factory=dict)
 
     def design(self, name: str) -> Design:
         """It is built once with no examples, which finds its faults and its models."""
-        if app := self.workspace.agents.get(name):
-            from patternbench.workspace.apps import app_agent  # Most runs have no app.
-
-            agent = app_agent(self.workspace, self.loaded, name, app, self.find_model)
-            model = self.find_model(app.model)
-            models = {model.name: model} if app.is_metered else {}
-            return Design(
-                name,
-                f"agent {name}",
-                lambda _: agent,
-                models,
-                unmetered=not app.is_metered,
-                is_app=True,
-            )
+        if split_name(name)[0] in self.workspace.agents:
+            return self._app(name)
         family = self.workspace.variant(name).use or name
         team = _Builder(self, []).team()
         outline = team.pattern(name)
@@ -82,11 +79,31 @@ class Designer:
             name,
             WORKFLOW if self._graph_path(family) else family,
             lambda examples: _Builder(self, examples).team().pattern(name),
-            {model.name: model for _, model in team.workers},
+            team.workers,
             getattr(outline, "usual_calls", None),
             getattr(outline, "edges", []),
             unmetered=isinstance(outline, Unmetered),
             acts_for_real=isinstance(outline, Unmetered),
+        )
+
+    def _app(self, name: str) -> Design:
+        from patternbench.apps.app import App
+        from patternbench.workspace.apps import app_agent, app_routes  # Most runs have no app.
+
+        own_name, chosen = split_name(name)
+        app = self.workspace.agents[own_name]
+        routes = app_routes(self.workspace, own_name, chosen, self.find_model)
+        agent = app_agent(self.workspace, self.loaded, own_name, routes, self.find_model(None))
+        if isinstance(agent, App) and routes.chosen:  # Its designs share their processes.
+            agent.launch = self._launchers.setdefault(own_name, agent.launch)
+        agents = [(one, routes.chosen.get(one, routes.own)) for one in app.asks_for or [own_name]]
+        return Design(
+            name,
+            f"agent {own_name}",
+            lambda _: agent,
+            agents if app.is_metered else [],
+            unmetered=not app.is_metered,
+            is_app=True,
         )
 
     def build_function(self, family: str) -> Callable[..., Any]:
@@ -168,16 +185,23 @@ class _Builder:
         source = f"{FILE_NAME}: patterns.{name}." if in_config else f"Pattern '{name}': "
         variant = workspace.variant(name)
         build = self.designer.build_function(variant.use or name)
+        given = {**(variant.model_extra or {}), **settings}
+        known = [parameter.name for parameter in _parameters(build)] if given else []
+        # Any other key in a name is an agent, as in `supervisor:lead=big`.
+        chosen = {key: given.pop(key) for key in split_name(name)[1] if key in given.keys() - known}
+        variant = variant.model_copy(update={"models": variant.models | chosen})
         self._building.append(call)
         try:
-            given = _validated(build, {**(variant.model_extra or {}), **settings}, source)
-            agent = build(self._varied(team, variant), **given)
+            agent = build(self._varied(team, variant), **_validated(build, given, source))
         except InputError:
             raise
         except Exception as error:
             raise InputError(f"Pattern '{name}' failed to build. {explain_crash(error)}") from error
         self._building.pop()
         workers = [worker for worker, _ in team.workers]
+        if strays := chosen.keys() - workers:
+            options = dict.fromkeys([*known, "model", *workers])
+            raise InputError(f"{source}{unknown('setting or agent', min(strays), options)}")
         if strays := variant.models.keys() - workers:
             raise InputError(f"{source}models: {unknown('role', min(strays), workers)}")
         return _checked(name, agent)
@@ -190,15 +214,19 @@ def _checked(name: str, agent: Any) -> Agent:
     return checked
 
 
+def _parameters(build: Callable[..., Any]) -> list[inspect.Parameter]:
+    return list(inspect.signature(build, eval_str=True).parameters.values())[1:]
+
+
 def _validated(
     build: Callable[..., Any], settings: Mapping[str, Any], source: str
 ) -> dict[str, Any]:
     """A pattern's settings, checked against the annotations of its `build`."""
     if not settings:
         return {}
-    parameters = list(inspect.signature(build, eval_str=True).parameters.values())[1:]
     fields: dict[str, Any] = {
-        p.name: (Any if p.annotation is p.empty else p.annotation, p.default) for p in parameters
+        p.name: (Any if p.annotation is p.empty else p.annotation, p.default)
+        for p in _parameters(build)
     }
     try:
         valid = create_model("Pattern", __base__=Settings, **fields).model_validate(settings)

@@ -1,6 +1,5 @@
 """A folder with bench.toml, patterns/, tasks/ and cassettes/, backed by the bundled ones."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +11,7 @@ from patternbench.apps.settings import AgentSettings
 from patternbench.errors import InputError, explain_invalid
 from patternbench.models.secrets import VARIABLE
 from patternbench.models.settings import ANTHROPIC, GOOGLE, OPENAI, Model
+from patternbench.results.names import split_name
 from patternbench.tools.settings import HttpToolSettings, McpSettings
 from patternbench.trials.context import Agent
 from patternbench.workspace.config import FILE_NAME, Config, RunTable, Variant, load_config
@@ -20,6 +20,8 @@ from patternbench.workspace.loading import Loader
 _PACKAGE = Path(__file__).resolve().parent.parent
 BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent.parent
 STANDARD_PATTERNS = ("single", "vote", "pipeline", "supervisor", "debate", "handoff")
+FURTHER_PATTERNS = ("router", "cascade", "refine")
+"""They run only when asked for, so that no bill grows."""
 
 Pattern = Callable[..., Agent] | Agent
 """A `build` function, or an agent that needs no team."""
@@ -64,11 +66,10 @@ class Workspace:
 
     def variant(self, name: str) -> Variant:
         """A pattern's settings: its table in bench.toml, then any in its name, as in `vote:k=5`."""
-        base, *pairs = re.split(r":(?=\w+=)", name)
+        base, inline = split_name(name)
         variant = self.config.patterns.get(base, Variant())
-        if not pairs:
+        if not inline:
             return variant
-        inline = dict(pair.split("=", 1) for pair in pairs)
         try:
             return Variant(**variant.model_dump() | {"use": variant.use or base} | inline)
         except ValidationError as error:

@@ -9,9 +9,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from patternbench.reports import advice, charts, table, units, wording
+from patternbench.reports import advice, charts, search_words, table, units, wording
 from patternbench.reports.page import diagram
 from patternbench.reports.page.explorer import explorer_data
+from patternbench.reports.page.search_chart import search_chart
 from patternbench.reports.page.sweep_charts import sweep_charts
 from patternbench.reports.summary import Summary
 from patternbench.results.table import Results
@@ -60,6 +61,8 @@ def _environment() -> Environment:
         "units": units,
         "wording": wording,
         "advice": advice,
+        "search_words": search_words,
+        "search_chart": search_chart,
         "table": table,
         "charts": charts,
         "diagram": diagram,
