@@ -25,10 +25,10 @@ def measure(table, share, seeds, failure_cost=None):
         shuffled = table.shuffled(seed)
         search = search_table(shuffled, criteria, share * table.whole_cost)
         picks["patternbench"].append(search.pick)
-        shares.append(search.spent / table.whole_cost)
+        shares.append(search.purse.spent / table.whole_cost)
         for name, rival in RIVALS.items():
             rng = np.random.default_rng(seed)
-            picks[name].append(rival(shuffled, failure_cost, search.spent, rng))
+            picks[name].append(rival(shuffled, failure_cost, search.purse.spent, rng))
     return picks, shares
 
 

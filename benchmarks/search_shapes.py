@@ -44,7 +44,10 @@ def one_search(shape, seed):
     table, rates = simulated(shape, seed)
     search = search_table(table, Criteria(margin=0), SHARE * table.whole_cost)
     rng = np.random.default_rng(seed)
-    picks = [search.pick, *(rival(table, None, search.spent, rng) for rival in RIVALS.values())]
+    picks = [
+        search.pick,
+        *(rival(table, None, search.purse.spent, rng) for rival in RIVALS.values()),
+    ]
     held_out = search.checking.grades[search.pick, : search.checked]
     low, high = rate_interval(held_out.mean(), len(held_out))
     return (

@@ -47,14 +47,14 @@ class Table:
         order = np.random.default_rng(seed).permutation(self.grades.shape[1])
         return Table(self.names, self.grades[:, order], self.costs[:, order])
 
-    async def run(self, trials, limit):
+    async def run(self, trials, to_spend, room):
         """A missing cell is a trial that could not be graded, at the design's usual cost."""
-        outcomes = []
+        outcomes = {}
         for design, task in trials:
             cost = self.costs[design, task]
             cost = np.nanmean(self.costs[design]) if np.isnan(cost) else cost
-            outcomes.append(Outcome(self.grades[design, task], cost, cost, 0))
-        return outcomes, sum(outcome.spend for outcome in outcomes)
+            outcomes[design, task] = Outcome(self.grades[design, task], cost, cost, 0)
+        return outcomes, sum(outcome.spend for outcome in outcomes.values())
 
 
 def option(name):

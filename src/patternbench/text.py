@@ -52,9 +52,13 @@ def plural(count: int, noun: str) -> str:
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that is not among the known ones."""
     names = list(known)
-    close = difflib.get_close_matches(name, names, n=1)
-    hint = f" Did you mean '{close[0]}'?" if close else ""
+    hint = did_you_mean(name, names)
     return f"Unknown {kind} '{name}'.{hint} Known: {shorten(', '.join(names), 400) or 'none'}."
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, sorted(known), n=1)
+    return f" Did you mean '{close[0]}'?" if close else ""
 
 
 def listing(names: Sequence[str]) -> str:

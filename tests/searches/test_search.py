@@ -2,6 +2,7 @@ import json
 import signal
 import time
 import tomllib
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -52,7 +53,7 @@ def test_it_picks_one_agent_on_the_middle_model_for_a_third_of_the_grid(bench, s
 
 def test_the_reported_tasks_were_run_by_the_pick_and_the_baseline_alone(bench, server):
     three_models.serve(bench, 100)
-    ran = search(bench, *THREE, "--max-cost", 0.1)
+    ran = search(bench, *THREE, "--max-cost", 0.5)
     reported = {int(row["task"][1:]) for row in ran.rows}
     on_those = [asked for asked in server.asked if question(asked) in reported]
     assert len(reported) == 20 and len(on_those) == ran.total("calls")
@@ -249,7 +250,9 @@ def test_the_result_is_an_ordinary_run_that_says_when_the_question_has_changed(b
     assert patternbench.load("saved").summary == result.summary
     command = result.summary["run"]["command"]
     assert bench(*command.split()[1:]).suite == result.summary["suites"][0]
-    assert "The search chose under other settings" in bench("report", "saved", "--margin", 1).text
+    other = bench("report", "saved", "--margin", 1).suite
+    assert other["verdict"][0].startswith("The search chose under other settings")
+    assert not other["best_bet"]["proven"]
 
 
 def test_too_few_tasks_too_many_designs_and_too_low_a_cap_are_refused(bench, server):
@@ -260,3 +263,32 @@ def test_too_few_tasks_too_many_designs_and_too_low_a_cap_are_refused(bench, ser
     assert "at most 1,000" in search(bench, "--max-calls", 9, "--model", many, status=2).text
     assert "too low" in search(bench, "--max-cost", 1e-7, status=2).text
     assert server.calls == 0
+
+
+@pytest.mark.parametrize("cap", [0.03, 0.05, 0.08])
+def test_with_max_tokens_long_replies_neither_pass_the_cap_nor_leave_it_with_no_pick(
+    bench, server, cap
+):
+    three_models.serve(bench, 200)
+    limits = "".join(f"models.{name}.max_tokens = 500\n" for name in three_models.PRICES)
+    bench.write("bench.toml", three_models.TOML + limits)
+    script = server.script
+    server.script = lambda asked: "Well. " * 300 * (question(asked) % 12 == 5) + script(asked)
+    ran = search(bench, *THREE, "--max-cost", cap)
+    assert ran.suite["best_bet"] and cap / 2 < bill(server) <= cap
+    assert searched(replay(bench, *THREE, "--max-cost", cap)) == searched(ran)
+
+
+def test_one_agent_on_each_model_gets_a_fair_try_and_agents_that_never_run_do_not_mislead(bench):
+    three_models.serve(bench, 200)
+    follow = bench.server.script  # A lead that answers by itself, and a first role that does too.
+    bench.server.script = lambda asked: follow(replace(asked, body=asked.body | {"tools": []}))
+    found = searched(search(bench, "--max-cost", 0.4))
+    tasks = {one["name"]: one["tasks"] for one in found["designs"]}
+    assert min(tasks[f"single:model={model}"] for model in three_models.PRICES) >= 15
+    assert found["designs"][0]["cost"] < 0.0002 and found["designs"][0]["quality"] > 0.7
+
+
+def test_a_very_low_cap_advises_nothing(bench):
+    three_models.serve(bench, 100)
+    assert "The cap was too low to say what to ship." in search(bench, "--max-cost", 0.004).text

@@ -37,7 +37,7 @@ def test_held_out_grades_never_sway_the_pick_and_the_cap_holds(shape):
         second.pick,
         second.choosing.counts.tolist(),
     )
-    assert first.checked and first.spent <= cap
+    assert first.checked and first.purse.spent <= cap
 
 
 def test_a_best_design_that_fails_its_first_tasks_is_still_found():

@@ -91,3 +91,5 @@ def test_each_model_that_an_app_asks_for_can_be_chosen(bench, server):
     ran = run(bench, tasks, "app:solver=large", "small")
     assert (models_asked(server), ran.row["model"]) == (["small", "large"], "large+small")
     assert bench("run", tasks).csv == ran.csv
+    bench.write("bench.toml", three_models.TOML + app.replace('"solver"', '"solvr"'))
+    assert "asked for 'solver'" in run(bench, tasks, "app:solvr=large", "small", status=2).text

@@ -1,6 +1,6 @@
 """The design to ship, how sure that is, and whether more tasks are worth their price."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -104,9 +104,7 @@ def advise_after(search: Searched, pairing: Pairing) -> tuple[BestBet | None, Ad
     if not search.pick or not bet:
         return None, advice
     is_overturned = bet.name != search.pick and (bet.proven or pairing.over_ceiling(search.pick))
-    if is_overturned:  # Only two designs were checked, so it is not proven the best of all.
-        return replace(bet, proven=False), advice
-    return BestBet(search.pick, search.chance, proven=False), advice
+    return bet if is_overturned else BestBet(search.pick, search.chance, proven=False), advice
 
 
 def _contenders(pairing: Pairing) -> list[str]:

@@ -1,6 +1,6 @@
 """Every figure about a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from patternbench.analysis.best_bet import Advice, BestBet, advise, advise_after
 from patternbench.analysis.causes import find_causes
@@ -73,6 +73,8 @@ def _suite_figures(
     if advises:
         search = results.info.search_of(info)
         bet, advice = advise_after(search, pairing) if search else advise(pairing)
+        if bet and info.search:  # Only two of many designs were checked.
+            bet = replace(bet, proven=False)
     causes = find_causes(pairing) if traced else {}
     return SuiteFigures(
         name=info.name,

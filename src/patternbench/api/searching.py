@@ -42,8 +42,17 @@ class SearchJob(Job):
         asked, configured = self._options, workspace.config.run
         if not (model := asked.model or configured.model):
             raise InputError("Name the models to search with --model, or in bench.toml.")
+        if asked.max_cost is not None and asked.max_calls is not None:
+            raise InputError("A search takes one cap: --max-cost or --max-calls.")
         patterns = asked.patterns or configured.patterns or [ALL]
-        fixed = {"model": model, "patterns": patterns, "repeats": 1, "until_decided": False}
+        fixed: dict[str, Any] = {
+            "model": model,
+            "patterns": patterns,
+            "repeats": 1,
+            "until_decided": False,
+        }
+        if asked.max_cost is not None or asked.max_calls is not None:  # Not bench.toml's other one.
+            fixed |= {"max_cost": asked.max_cost, "max_calls": asked.max_calls}
         options, lineup = asked.model_copy(update=fixed), partial(search_space, mixes=self._mixes)
         plan = make_plan(workspace, self._sources, options, self._command("search"), lineup)
         return SearchRun(plan, workspace)

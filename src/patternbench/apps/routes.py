@@ -1,7 +1,7 @@
 """Which endpoint gets a call of an app."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from patternbench.errors import InputError
@@ -17,6 +17,8 @@ class Routes:
     configured: Mapping[str, Model]
     chosen: Mapping[str, Model] = field(default_factory=dict)
     """By the design's name, in place of the model that the app asks for, or of any, as `model`."""
+    asks_for: Sequence[str] = ()
+    """All the models that the app may ask for, where bench.toml lists them."""
 
     def route(self, api: str, body: Json) -> tuple[Model, Json]:
         """Who gets a request, and the request with that model's name if it was chosen."""
@@ -24,6 +26,8 @@ class Routes:
         model = self.chosen.get(asked) or self.chosen.get(MODEL)
         if not model or api.endswith("embeddings"):
             return self._as_asked(api, asked), body
+        if self.asks_for and asked not in (*self.asks_for, self.own.sent_name):
+            raise InputError(f"The app asked for '{asked}', which its `asks_for` does not list.")
         if model.provider != provider_of(api) and _is_at_its_maker(model):
             raise InputError(
                 f"The app's requests are in the `{api}` format, which '{model.name}' does not "

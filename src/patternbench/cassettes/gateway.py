@@ -1,7 +1,7 @@
 """Every call passes here: from a cassette if it is there, else live and under the budget."""
 
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 
 from patternbench.cassettes.file import Key, request_hash
@@ -134,9 +134,8 @@ class Gateway:
                 return accept(read(found))
             live = found.live
             async with live.limit(f"model {model.name}", model.concurrency), live.paid_call():
-                if self.ledger:
-                    self.ledger.allow_a_new_call()
-                done = accept(await live.endpoint(model).call(body, wire, headers))
+                async with self._room_for(model, wire, body):
+                    done = accept(await live.endpoint(model).call(body, wire, headers))
                 was_overflow = found.earlier and not read(found.earlier).reply.outage
                 if was_overflow and done.reply.failure == OVERFLOW:
                     live.budget.give_back(done.meter)
@@ -145,6 +144,13 @@ class Gateway:
                 self._paid_places.append(place)
                 await found.save(done.raw)
                 return done
+
+    def _room_for(
+        self, model: Model, wire: WireFormat, body: Json
+    ) -> AbstractAsyncContextManager[None]:
+        if not self.ledger:
+            return nullcontext()
+        return self.ledger.new_call(model, body, wire.sampling(body).get("max_tokens"))
 
     def find(self, source: str, key: Key) -> RawCall | None:
         return self.cassette(source).find(key, self._preferred)

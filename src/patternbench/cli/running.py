@@ -1,5 +1,6 @@
 """`run`, `search`, and `sweep`, which is `run` at each value of a knob."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -116,5 +117,7 @@ def _carry_out(kind: "type[Job]", tasks: object, parameters: dict[str, Any], out
     except (Unfinished, Interrupted) as stopped:
         if stopped.result:
             publish(stopped.result, out)
+        elif isinstance(stopped, Interrupted):
+            print(stopped, file=sys.stderr)
         raise
     publish(result, out)

@@ -13,15 +13,17 @@ from patternbench.text import plural, some
 FATES: dict[Fate, str] = {
     "picked": "picked",
     "in the running": "still in the running",
-    "behind": "dropped as likely worse",
+    "behind": "dropped as unlikely to be the best",
     "dearer": "dropped as not worth its cost",
     "too dear": "dropped as over the cost ceiling",
     "too slow": "dropped as over the latency ceiling",
     "untried": "not tried",
 }
+_TOO_UNSURE = 0.075
+"""In quality, what the pick is expected to lose against the best design."""
 ANOTHER_QUESTION = (
     "The search chose under other settings, so this compares only its pick and the baseline. "
-    "To choose under these, run the search with them."
+    "To choose among all designs, search again with these settings."
 )
 
 
@@ -42,6 +44,11 @@ def _headline(suite: SuiteFigures, search: Searched) -> str:
     if bet.name != search.pick:
         return f"Ship {bet.name}. The search picked {search.pick}, which failed its check."
     among = plural(len(search.designs), "design")
+    if not search.is_settled and search.expected_loss > _TOO_UNSURE:
+        return (
+            f"The cap was too low to say what to ship. Of {among}, the best bet so far is "
+            f"{bet.name} ({chance(bet.chance)} chance)."
+        )
     return f"Ship {bet.name}. Of {among} it is the best bet ({chance(bet.chance)} chance)."
 
 
@@ -58,6 +65,8 @@ def _held_out(suite: SuiteFigures, search: Searched) -> Iterator[str]:
     if against := pick.vs_baseline:
         cost = cost_phrase(pick.ratios["cost"], suite.cost_unit)
         yield f"Against {suite.baseline} on those tasks, it is at {gap(against)} {cost}."
+    if pick.tasks + suite.tasks_left_out < search.held_out:
+        yield f"The cap did not pay for the rest of the {search.held_out:,} held-out tasks."
     if pick.over_ceiling:
         yield "On those tasks it is over your ceiling."
 
@@ -70,7 +79,7 @@ def _spending(search: Searched) -> str:
     tried = sum(one.tasks > 0 for one in search.designs)
     return (
         f"The search tried {plural(tried, 'design')} for {spent}, under a cap of {cap}. "
-        f"Running every design on every task would take about {grid}."
+        f"Running every design on every task would take about {grid}, if none shared a call."
     )
 
 

@@ -87,7 +87,7 @@ def _worded(suite: SuiteFigures, info: SuiteInfo, results: Results) -> SuiteSumm
     if search := results.info.search_of(info):
         (first, *rest), step = search_verdict(suite, search), search_next_step(search)
     elif info.search:
-        step = ANOTHER_QUESTION
+        first = f"{ANOTHER_QUESTION} {first}"
     return SuiteSummary(
         **vars(suite),
         verdict=[" ".join([*_warnings(seen), first]), *rest],

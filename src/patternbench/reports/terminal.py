@@ -17,11 +17,13 @@ from patternbench.reports.notes import serious_notes
 from patternbench.reports.summary import SuiteSummary, Summary
 from patternbench.reports.table import Column, differences, measures, rates
 from patternbench.results.info import SuiteInfo
+from patternbench.results.names import split_name
 from patternbench.text import printable
 
 WIDTH = 80
 CHANGES_LISTED = 20
 CAUSES_LISTED = PAIRS_LISTED = 9
+_WIDTH_OF_A_NAME = 26
 _VERDICT_STYLES = {"better": "green", "worse": "red", "undecided": "yellow"}
 
 
@@ -118,7 +120,7 @@ def as_plain_text(view: RenderableType) -> str:
 
 def _tables(suite: SuiteSummary, width: int) -> list[Table]:
     first, second = measures(suite), differences(suite) if len(suite.patterns) > 1 else []
-    names = max(cell_len(name) for name in ("pattern", *(p.name for p in suite.patterns)))
+    names = max(len("pattern"), _width_of_names(suite))
     if names + sum(map(_width, first)) > width:  # A number is never cut short to make room.
         second += [column for column in first if column.is_ratio]
         first = [column for column in first if not column.is_ratio]
@@ -127,6 +129,21 @@ def _tables(suite: SuiteSummary, width: int) -> list[Table]:
         titles[0] = "Means for one task"
     tables = zip([*titles, "What this suite counts"], (first, second, rates(suite)), strict=True)
     return [_table(suite, title, columns) for title, columns in tables if columns]
+
+
+def _in_lines(name: str) -> str:
+    """A long name breaks before its settings, and not within a word."""
+    pattern, pairs = split_name(name)
+    lines = [pattern]
+    for part in (f":{key}={value}" for key, value in pairs.items()):
+        if cell_len(lines[-1] + part) > _WIDTH_OF_A_NAME:
+            lines.append(" ")
+        lines[-1] += part
+    return "\n".join(lines)
+
+
+def _width_of_names(suite: SuiteSummary) -> int:
+    return max(cell_len(line) for one in suite.patterns for line in _in_lines(one.name).split("\n"))
 
 
 def _heading(column: Column) -> Text:
@@ -138,7 +155,7 @@ def _width(column: Column) -> int:
 
 
 def _table(suite: SuiteSummary, title: str, columns: list[Column]) -> Table:
-    names = max(cell_len(pattern.name) for pattern in suite.patterns)
+    names = _width_of_names(suite)
     roomy = max(names, 7) + sum(_width(column) + 1 for column in columns) <= WIDTH
     table = Table(
         title=plain(title, "dim"),
@@ -153,5 +170,6 @@ def _table(suite: SuiteSummary, title: str, columns: list[Column]) -> Table:
         table.add_column(_heading(column), justify="right", no_wrap=True)
     for row, pattern in enumerate(suite.patterns):
         cells = [Text(c.cells[row], _VERDICT_STYLES.get(c.cells[row], "")) for c in columns]
-        table.add_row(plain(pattern.name, "bold" if pattern.name == suite.bet else ""), *cells)
+        style = "bold" if pattern.name == suite.bet else ""
+        table.add_row(plain(_in_lines(pattern.name), style), *cells)
     return table

@@ -27,6 +27,10 @@ class Searched:
     pick: str | None
     """None if no design was within the ceilings."""
     chance: float
+    expected_loss: float
+    """In quality, against the best design."""
+    held_out: int
+    """Tasks. The cap may have paid for fewer."""
     is_settled: bool
     """It ended because more trials would hardly change the pick, and not at its cap."""
     cap: float

@@ -19,6 +19,7 @@ from patternbench.runner.options import Options, criteria_of, given
 from patternbench.runner.plan import Plan, SuitePlan
 from patternbench.suites.suite import Judge
 from patternbench.suites.task import Task, fair_order
+from patternbench.text import did_you_mean
 from patternbench.trials.judging import Judging
 from patternbench.workspace.config import RunSettings
 from patternbench.workspace.designs import Design, Designer, pattern_names
@@ -185,7 +186,8 @@ def _check_prices(plan: Plan, prices: Prices) -> None:
     for model in plan.models.values():
         if prices.spent(expected_meter(model, Usage(1, 1))) is None:
             raise InputError(
-                f"--max-cost needs a price, and none is known for '{model.name}'. "
+                f"--max-cost needs a price, and none is known for '{model.name}'."
+                f"{did_you_mean(model.name, plan.info.models.keys() - {model.name})} "
                 "Give it one in bench.toml, or use --price-as or --max-calls."
             )
     if unmetered := [one.name for suite in plan.suites for one in suite.designs if one.unmetered]:

@@ -83,8 +83,8 @@ class Run:
             finally:
                 playing.cancel()
                 await asyncio.wait([playing])
-            playing.result()
             yield self._progress()
+            playing.result()
 
     async def _prepare_to_record(self, live: Live, held: AsyncExitStack) -> AsyncIterator[Event]:
         for model in self._plan.models.values():

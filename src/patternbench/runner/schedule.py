@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from patternbench.cassettes.gateway import Gateway
+from patternbench.cassettes.ledger import NoRoom
 from patternbench.errors import ReplayMiss, Stopped, Unfinished
 from patternbench.models.live import Live
 from patternbench.results.trace import UNFINISHED, Trace
@@ -122,6 +123,8 @@ class Schedule:
                     "With no other flag, a replay runs just what is recorded."
                 ) from None
             return _unfinished(trial.trace, "Not recorded.")
+        except NoRoom as refusal:  # It is no fault: a search goes on with what is cheaper.
+            return _unfinished(trial.trace, str(refusal))
         except Unfinished as problem:
             self._note_problem(in_hand.number, problem)
             return _unfinished(trial.trace, str(problem))

@@ -18,10 +18,11 @@ from patternbench.runner.estimate import prompt_tokens
 from patternbench.runner.plan import SuitePlan
 from patternbench.runner.schedule import Contender, Schedule
 from patternbench.runner.trials import TrialMaker
-from patternbench.searches.problem import Option, Outcome, OverCap
+from patternbench.searches.problem import Option, Outcome, Trial
 from patternbench.workspace.designs import Design
 
 _USUAL_OUTPUT_TOKENS = 100
+_CHARACTERS_IN_A_TOKEN = 4
 
 
 class Accounts:
@@ -53,9 +54,21 @@ class Accounts:
         pattern, pairs = split_name(design.name)
         settings = {key: value for key, value in pairs.items() if value not in design.models}
         traits = {"pattern": design.family, "settings": extended(pattern, settings)}
-        calls = [self.weigh(expected_meter(model, self._usual_call)) for _, model in design.agents]
-        guess = (design.usual_calls or 1) * fmean(calls or [0])
-        return Option(design.name, traits | agents, list(agents.values()), guess)
+        models = [model for _, model in design.agents]
+
+        def trial_of(usage: Usage) -> float:
+            calls = [self.weigh(expected_meter(model, usage)) for model in models]
+            return (design.usual_calls or 1) * fmean(calls or [0])
+
+        replies = [self.weigh(expected_meter(one, Usage(1, one.max_tokens or 0))) for one in models]
+        return Option(
+            name=design.name,
+            traits=traits | agents,
+            models=list(agents.values()),
+            guess=trial_of(self._usual_call),
+            per_character=(trial_of(Usage(2, 0)) - trial_of(Usage(1, 0))) / _CHARACTERS_IN_A_TOKEN,
+            dearest_call=max(replies, default=0),
+        )
 
     def outcome(self, trace: Trace) -> Outcome:
         row = measure(trace, self._prices, None, 0)
@@ -70,7 +83,8 @@ class Accounts:
         grade = row.score if row.partial_score else row.success
         calls = calls_in([*trace.spans(), *(trace.grading.walk() if trace.grading else [])])
         spend = sum(self.weigh(call.meter) for call in calls)
-        return Outcome(nan if grade is None else grade, cost, spend, row.latency_s or 0)
+        models = [call.meter.model for call in calls_in(trace.spans())]
+        return Outcome(nan if grade is None else grade, cost, spend, row.latency_s or 0, models)
 
 
 class SearchBench:
@@ -83,18 +97,21 @@ class SearchBench:
         self.schedule = Schedule(replace(maker, ledger=self._ledger), self._keep)
 
     async def run(
-        self, trials: Sequence[tuple[int, int]], limit: float
-    ) -> tuple[list[Outcome], float]:
-        ledger, tasks, by_task = self._ledger, self.schedule.maker.plan.tasks, defaultdict(list)
+        self, trials: Sequence[Trial], to_spend: float, room: float
+    ) -> tuple[dict[Trial, Outcome], float]:
+        ledger, schedule, by_task = self._ledger, self.schedule, defaultdict(list)
         for design, task in trials:
             by_task[task].append(self._contenders[design])
-        ledger.total, ledger.limit = 0, limit
-        await self.schedule.run(sorted(by_task.items()))
-        paid = round(ledger.total, 12)  # The order of the sum depends on scheduling.
-        keys = [(self._contenders[design][0].name, tasks[task].id) for design, task in trials]
-        if all(key in self._outcomes for key in keys):
-            return [self._outcomes.pop(key) for key in keys], paid
-        raise OverCap(paid) if ledger.has_refused else Unfinished(self.schedule.last_problem)
+        ledger.total, ledger.to_spend, ledger.room = 0, to_spend, room
+        self._outcomes.clear()
+        await schedule.run(sorted(by_task.items()))
+        tasks = schedule.maker.plan.tasks
+        keys = {(n, task): (self._contenders[n][0].name, tasks[task].id) for n, task in trials}
+        ended = {trial: self._outcomes[key] for trial, key in keys.items() if key in self._outcomes}
+        stopped = schedule.live.budget.stop_reason if schedule.live else None
+        if len(ended) < len(trials) and (problem := stopped or schedule.last_problem):
+            raise Unfinished(problem)
+        return ended, round(ledger.total, 12)  # The order of the sum depends on scheduling.
 
     def _keep(self, traces: Sequence[Trace]) -> None:
         for trace in traces:

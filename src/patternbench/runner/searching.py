@@ -70,10 +70,13 @@ class SearchRun(Run):
             self._last_problem = str(problem)
             return
         if not search.checked:
-            cap = units.cap(search.cap, self._accounts.cap_unit)
+            cap, spent = (
+                units.cap(n, self._accounts.cap_unit)
+                for n in (search.purse.cap, search.purse.spent)
+            )
             raise InputError(
-                f"A cap of {cap} is too low to choose a design and check it. "
-                "Raise it, and the search goes on from where it stopped."
+                f"A cap of {cap} is too low to choose a design and check it. The search has spent "
+                f"{spent}. Raise the cap, and it goes on from where it stopped."
             )
         self._narrow_to_the_check(search)
         await super()._play(None)
@@ -98,8 +101,10 @@ class SearchRun(Run):
             pick=design.name if design else None,
             chance=0 if pick is None else round(float(belief.chances[pick]), 2),
             is_settled=not any(useful_trials(belief)),
-            cap=search.cap,
-            spent=round(search.spent, 9),
+            expected_loss=0 if pick is None else round(float(belief.losses[:, pick].mean()), 3),
+            held_out=len(self._problem.held_out),
+            cap=search.purse.cap,
+            spent=round(search.purse.spent, 9),
             whole_grid=float(f"{belief.spends.mean.sum() * len(suite.tasks):.3g}"),
             cap_unit=self._accounts.cap_unit,
             cost_unit=self._accounts.cost_unit,
@@ -111,8 +116,8 @@ class SearchRun(Run):
 
     def _progress(self) -> Progress:
         done, search = sum(one.ended for one in self._schedules[:1]), self._search
-        is_going = search and search.spent and not self._info.suites[0].search
-        total = round(done * search.cap / search.spent) if search and is_going else done
+        is_going = search and search.purse.spent and not self._info.suites[0].search
+        total = round(done * search.purse.cap / search.purse.spent) if search and is_going else done
         return replace(super()._progress(), done=done, total=max(done, total))
 
 

@@ -1,6 +1,5 @@
 """What a search believes: in each of many draws of the truth, what picking each design loses."""
 
-from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 from patternbench.results.columns import Floats
 from patternbench.searches.costs import estimate_costs
 from patternbench.searches.evidence import Evidence
+from patternbench.searches.likeness import likenesses
 from patternbench.searches.problem import Problem
 from patternbench.searches.quality import estimate_quality
 
@@ -18,7 +18,8 @@ SLOW_SHARE = 0.05
 
 
 class Belief:
-    def __init__(self, problem: Problem, evidence: Evidence, features: Sequence[Floats]) -> None:
+    def __init__(self, problem: Problem, evidence: Evidence) -> None:
+        features = likenesses(problem.options, evidence.calls)
         self.criteria, self.evidence = problem.criteria, evidence
         self.margin = 0 if self.criteria.failure_cost else self.criteria.margin / 100
         guesses = np.array([option.guess for option in problem.options])
@@ -38,11 +39,25 @@ class Belief:
         return np.asarray(self._slow > SLOW_SHARE * self.evidence.counts)
 
     @cached_property
+    def leader(self) -> int:
+        """The least expected loss, among those seen to be within the ceilings if there are any."""
+        losses = self.losses.mean(axis=0)
+        return int(
+            (np.where(self._is_fit, losses, np.inf) if self._is_fit.any() else losses).argmin()
+        )
+
+    @cached_property
     def pick(self) -> int | None:
-        """The least expected loss, among those seen to be within the ceilings."""
-        is_fit = self.evidence.is_graded.any(axis=1) & ~self.is_too_dear & ~self.is_too_slow
-        losses = np.where(is_fit, self.losses.mean(axis=0), np.inf)
-        return int(losses.argmin()) if is_fit.any() else None
+        """A design with few tasks often leads by luck, so its standard error counts against it."""
+        doubt = np.sqrt(np.diag(self.quality.noise) / np.maximum(self.counts, 1))
+        losses = np.where(self._is_fit, self.losses.mean(axis=0) + doubt, np.inf)
+        return int(losses.argmin()) if self._is_fit.any() else None
+
+    @cached_property
+    def _is_fit(self) -> NDArray[np.bool]:
+        return np.asarray(
+            self.evidence.is_graded.any(axis=1) & ~self.is_too_dear & ~self.is_too_slow
+        )
 
     @cached_property
     def chances(self) -> Floats:

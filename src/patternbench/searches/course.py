@@ -1,8 +1,7 @@
 """A search from start to end: choose in rounds, then check the pick on held-out tasks."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple
-from functools import cached_property
+from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -11,41 +10,35 @@ from patternbench.files import digest
 from patternbench.searches.belief import Belief
 from patternbench.searches.evidence import Evidence
 from patternbench.searches.journal import Journal, Step
-from patternbench.searches.likeness import likenesses
-from patternbench.searches.problem import Bench, OverCap, Problem
-from patternbench.searches.rounds import Round, opening, useful_trials
-
-KEPT_FOR_THE_CHECK = 0.2
-"""Of the cap, at most."""
-_ROOM_FOR_ERROR = 1.5
-_UNTRIED_MAY_COST = 3
-"""Times what is expected of it."""
+from patternbench.searches.opening import Opening
+from patternbench.searches.problem import Bench, Outcome, Problem, Trial
+from patternbench.searches.purse import Purse, Round
+from patternbench.searches.rounds import useful_trials
 
 
 class Search:
     def __init__(self, problem: Problem, bench: Bench, cap: float, journal: Journal) -> None:
-        self.problem, self.cap = problem, cap
+        self.problem, self.purse = problem, Purse(problem, cap)
         self._bench, self._journal = bench, journal
         designs = len(problem.options)
         self.choosing = Evidence(designs, len(problem.choosing))
         self.checking = Evidence(designs, len(problem.held_out))
-        self.spent = 0.0
         self.spent_by_last_trial = np.zeros(designs)
         """When each design last ran a task of those that choose."""
         self._numbers = {option.name: number for number, option in enumerate(problem.options)}
-        self._features = likenesses(problem.options)
-        self._opening = opening(problem.options, problem.baseline)
-        self._longest_task = np.ones(designs)
-        self._dearest_trial = np.zeros(designs)
+        self._opening = Opening(problem)
+        self._belief: Belief | None = None
         self._last: Step | None = None
-        self._state = digest(repr((*self._numbers, problem.baseline, problem.choosing)))
-        self._state = digest(self._state + problem.criteria.model_dump_json(exclude_defaults=True))
+        goal = problem.criteria.model_dump_json(exclude_defaults=True)
+        self._state = digest(repr((*self._numbers, problem.baseline, problem.choosing, goal)))
 
-    @cached_property
+    @property
     def belief(self) -> Belief | None:
         """From the tasks that choose, and never from those that are held out."""
-        has_grades = self.choosing.is_graded.any()
-        return Belief(self.problem, self.choosing, self._features) if has_grades else None
+        if not self._belief and self.choosing.is_graded.any():
+            self._belief = Belief(self.problem, self.choosing)
+            self.purse.usual = self._belief.spends.mean
+        return self._belief
 
     @property
     def pick(self) -> int | None:
@@ -55,8 +48,8 @@ class Search:
 
     @property
     def finalists(self) -> list[int]:
-        baseline = self.problem.baseline
-        return [baseline] if self.pick in (None, baseline) else [baseline, self.pick or 0]
+        baseline, pick = self.problem.baseline, self.pick
+        return [baseline] if pick is None or pick == baseline else [baseline, pick]
 
     @property
     def checked(self) -> int:
@@ -64,118 +57,90 @@ class Search:
         return int(self.checking.counts[self.finalists].min())
 
     async def run(self) -> None:
-        threads = ThreadpoolController()
-        while not (self._last and self._last.stage == "end" and self._last.cap == self.cap):
-            if not (step := self._journal.next_step(self._state, self.cap)):
+        threads, cap = ThreadpoolController(), self.purse.cap
+        while not (self._last and self._last.stage == "end" and self._last.cap == cap):
+            if not (step := self._journal.next_step(self._state, cap)):
                 with threads.limit(limits=1):  # On matrices this small, more only get in the way.
                     self._journal.add(step := self._decide())
-            try:
-                await self._take(step)
-            except OverCap as cut:
-                self._journal.add(step := self._step("end", {}, lost=cut.paid))
-                await self._take(step)
+            await self._take(step)
 
     def _decide(self) -> Step:
-        has_chosen = self._last and self._last.stage == "check" and self._last.cap == self.cap
-        if not has_chosen and (round := self._next_round()):
+        last = self._last if self._last and self._last.cap == self.purse.cap else None
+        was_cut, is_checking = (
+            last and last.paid_until_cut is not None,
+            last and last.stage == "check",
+        )
+        if not was_cut and not is_checking and (round := self._next_round()):
             return self._step("choose", round)
-        if round := self._next_check():
-            return self._step("check", round)
+        if self.belief and not (was_cut and is_checking):
+            count = self.purse.to_check(self.finalists, self.checking)
+            if count > self.checked:
+                return self._step("check", dict.fromkeys(self.finalists, count))
         return self._step("end", {})
 
-    def _step(self, stage: str, round: Round, lost: float = 0) -> Step:
-        options, pick = self.problem.options, self.pick
-        return Step.model_validate(
-            {
-                "after": self._state,
-                "cap": self.cap,
-                "stage": stage,
-                "tasks": {options[design].name: count for design, count in round.items()},
-                "pick": None if stage == "choose" or pick is None else options[pick].name,
-                "lost": lost,
-            }
+    def _next_round(self) -> Round:
+        counts, purse = self.choosing.counts, self.purse
+        if not (belief := self.belief):  # Nothing says yet what a trial costs, so they go singly.
+            first = self._opening.designs[0]
+            return {first: int(counts[first]) + 1} if counts[first] < self.choosing.tasks else {}
+        kept = self._kept()
+        opening = purse.to_choose(self._opening.trials(belief, purse.cap), self.choosing, kept)
+        rounds = (purse.to_choose(one, self.choosing, kept) for one in useful_trials(belief))
+        return opening or next(filter(None, rounds), {})
+
+    def _kept(self) -> float:
+        return self.purse.kept_for(self.finalists, self.checking) if self.belief else 0
+
+    def _step(self, stage: Literal["choose", "check", "end"], round: Round) -> Step:
+        options, pick = self.problem.options, None if stage == "choose" else self.pick
+        return Step(
+            after=self._state,
+            cap=self.purse.cap,
+            stage=stage,
+            tasks={options[design].name: count for design, count in round.items()},
+            pick=None if pick is None else options[pick].name,
+            kept=self._kept() if stage == "choose" else 0,
         )
 
     async def _take(self, step: Step) -> None:
-        evidence = self.choosing if step.stage == "choose" else self.checking
-        round = {self._numbers[name]: count for name, count in step.tasks.items()}
-        tasks, counts = self._tasks_of(evidence), evidence.counts
-        trials = [(one, task) for one, end in round.items() for task in tasks[counts[one] : end]]
-        # The stop comes before the cap, since calls that are in flight must still be paid.
-        limit = self.cap - self.spent - (_ROOM_FOR_ERROR - 1) * self._dearest(trials)
-        outcomes, paid = await self._bench.run(trials, limit) if trials else ([], 0)
-        self.spent += paid + step.lost
-        for (design, task), outcome in zip(trials, outcomes, strict=True):
-            evidence.add(design, outcome)
-            self._dearest_trial[design] = max(self._dearest_trial[design], outcome.spend)
-            self._longest_task[design] = max(self._longest_task[design], self.problem.lengths[task])
-        if step.stage == "choose":
-            self.spent_by_last_trial[list(round)] = self.spent
-            vars(self).pop("belief", None)
-        seen = [f"{value:.6g}" for outcome in outcomes for value in astuple(outcome)[:3]]
+        is_choosing, purse = step.stage == "choose", self.purse
+        evidence = self.choosing if is_choosing else self.checking
+        to_spend = purse.room - step.kept
+        trials = self._trials(step)
+        outcomes, paid = await self._bench.run(trials, to_spend, purse.room)
+        if len(outcomes) < len(trials):
+            self._journal.add(step := self._cut_short(step, outcomes, paid))
+            trials = self._trials(step)
+        purse.spent += paid if step.paid_until_cut is None else step.paid_until_cut
+        for trial in trials:
+            evidence.add(trial[0], outcomes[trial])
+            purse.note(trial, outcomes[trial].spend)
+        if is_choosing:
+            self.spent_by_last_trial[[design for design, _ in trials]] = purse.spent
+            self._belief = None
+        seen = [
+            f"{one.grade:.6g} {one.cost:.6g} {one.spend:.6g}"
+            for one in map(outcomes.__getitem__, trials)
+        ]
         self._state, self._last = digest(step.model_dump_json() + " ".join(seen)), step
 
-    def _next_round(self) -> Round:
-        counts = self.choosing.counts
-        if not self.belief:  # Nothing says yet what a trial costs, so they go one by one.
-            design, count = self._opening[0], int(counts[self._opening[0]])
-            return self._affordable([(design, min(count + 1, self.choosing.tasks))], self.choosing)
-        unopened = [(design, 1) for design in self._opening if not counts[design]]
-        return self._affordable(unopened, self.choosing) or self._affordable(
-            useful_trials(self.belief), self.choosing
-        )
-
-    def _next_check(self) -> Round:
-        wanted = [
-            (design, count)
-            for count in range(self.checked + 1, self.checking.tasks + 1)
-            for design in self.finalists
+    def _trials(self, step: Step) -> list[Trial]:
+        is_choosing = step.stage == "choose"
+        tasks = self.problem.choosing if is_choosing else self.problem.held_out
+        counts = (self.choosing if is_choosing else self.checking).counts
+        ends = {self._numbers[name]: end for name, end in step.tasks.items()}
+        return [
+            (design, task) for design, end in ends.items() for task in tasks[counts[design] : end]
         ]
-        round = self._affordable(wanted, self.checking) if self.belief else {}
-        count = min(round.get(one, int(self.checking.counts[one])) for one in self.finalists)
-        return dict.fromkeys(self.finalists, count) if count > self.checked else {}
 
-    def _affordable(self, wanted: Iterable[tuple[int, int]], evidence: Evidence) -> Round:
-        """As many of these as cannot pass the cap, and leave enough for the check."""
-        is_choosing, tasks = evidence is self.choosing, self._tasks_of(evidence)
-        room = self.cap - self.spent
-        to_spend = room - (self._kept_for_the_check() if is_choosing else 0)
-        tried = np.flatnonzero(self.choosing.counts).tolist()
-        for_one_check = max(map(self._one_check, tried), default=0)
-        round: Round = {}
-        for design, count in wanted:
-            for_one_check = max(for_one_check, self._one_check(design)) if is_choosing else 0
-            for place in range(round.get(design, evidence.counts[design]), count):
-                room -= _ROOM_FOR_ERROR * self._dearest([(design, tasks[place])])
-                to_spend -= self._expected(design)
-                if room < for_one_check or to_spend < 0:
-                    return round
-                round[design] = place + 1
-        return round
-
-    def _one_check(self, pick: int) -> float:
-        """The room that the first held-out task needs."""
-        finalists, task = {pick, self.problem.baseline}, self.problem.held_out[0]
-        return _ROOM_FOR_ERROR * self._dearest((design, task) for design in finalists)
-
-    def _kept_for_the_check(self) -> float:
-        left = self.checking.tasks - self.checking.counts
-        needed = sum(int(left[design]) * self._expected(design) for design in self.finalists)
-        return min(KEPT_FOR_THE_CHECK * self.cap, needed + self._one_check(self.finalists[-1]))
-
-    def _expected(self, design: int) -> float:
-        if self.belief:
-            return float(self.belief.spends.mean[design])
-        return self.problem.options[design].guess
-
-    def _dearest(self, trials: Iterable[tuple[int, int]]) -> float:
-        """What these may take, going by each design's dearest trial and the length of the task."""
-        total = 0.0
-        for design, task in trials:
-            seen = self._dearest_trial[design]
-            longer = max(1, self.problem.lengths[task] / self._longest_task[design])
-            total += seen * longer if seen else _UNTRIED_MAY_COST * self._expected(design)
-        return total
-
-    def _tasks_of(self, evidence: Evidence) -> Sequence[int]:
-        return self.problem.choosing if evidence is self.choosing else self.problem.held_out
+    def _cut_short(self, step: Step, outcomes: Mapping[Trial, Outcome], paid: float) -> Step:
+        """Each design keeps its tasks up to the first that did not end."""
+        tasks = self.problem.choosing if step.stage == "choose" else self.problem.held_out
+        ends = dict(step.tasks)
+        for design, task in self._trials(step):
+            if (design, task) not in outcomes:
+                name = self.problem.options[design].name
+                ends[name] = min(ends[name], tasks.index(task))
+        return step.model_copy(
+            update={"cap": self.purse.cap, "tasks": ends, "paid_until_cut": paid}
+        )

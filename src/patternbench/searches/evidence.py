@@ -1,6 +1,6 @@
 """The trials so far. Each design has run some first tasks of one list, so all are paired."""
 
-from dataclasses import astuple
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,19 @@ class Evidence:
         self.counts = np.zeros(designs, np.intp)
         """How far down the list each design is."""
         self.tasks = tasks
+        self.calls: list[Counter[str]] = [Counter() for _ in range(designs)]
+        """Each design's, by model."""
         self._cells = np.zeros((4, designs, tasks))
         self.grades, self.costs, self.spends, self.seconds = self._cells
 
     def add(self, design: int, outcome: Outcome) -> None:
-        self._cells[:, design, self.counts[design]] = astuple(outcome)
+        self._cells[:, design, self.counts[design]] = (
+            outcome.grade,
+            outcome.cost,
+            outcome.spend,
+            outcome.seconds,
+        )
+        self.calls[design].update(outcome.models)
         self.counts[design] += 1
 
     @property

@@ -33,7 +33,7 @@ def _fate(belief: Belief, design: int, pick: int | None) -> Fate:
         return "too dear"
     if belief.is_too_slow[design]:
         return "too slow"
-    if pick is None or belief.chances[design] >= _IN_THE_RUNNING:
+    if pick is None or belief.chances[design] >= min(_IN_THE_RUNNING, belief.chances[pick] / 3) > 0:
         return "in the running"
     qualities, costs = belief.quality.mean, belief.costs.mean
     is_as_good = qualities[design] >= qualities[pick] - belief.margin

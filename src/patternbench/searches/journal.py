@@ -21,8 +21,10 @@ class Step(Settings):
     tasks: dict[str, int] = {}
     """How many of the stage's tasks each design will have run."""
     pick: str | None = None
-    lost: float = 0
-    """What was spent on trials that the cap cut off."""
+    kept: float = 0
+    """Of the cap, for the check."""
+    paid_until_cut: float | None = None
+    """Where the cap cut a step short, this one has the trials that ended, and what all had cost."""
 
 
 class Journal:
@@ -38,7 +40,9 @@ class Journal:
     def next_step(self, state: str, cap: float) -> Step | None:
         """A step that was taken under a lower cap has been paid for, so it is taken again."""
         steps = [step for step in self._steps[state] if step.cap <= cap]
-        return max(steps, key=lambda step: (step.cap, step.stage == "end"), default=None)
+        return max(
+            steps, key=lambda step: (step.cap, step.paid_until_cut is not None), default=None
+        )
 
     def add(self, step: Step) -> None:
         if self._path:

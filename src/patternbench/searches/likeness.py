@@ -1,6 +1,7 @@
 """The ways in which two designs can be alike."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,25 +9,36 @@ from patternbench.results.columns import Floats
 from patternbench.searches.problem import Option
 
 
-def likenesses(options: Sequence[Option]) -> list[Floats]:
+def likenesses(options: Sequence[Option], calls: Sequence[Counter[str]]) -> list[Floats]:
     """Each is [design, feature], and two rows multiply to how alike those designs are, up to 1.
 
     There is one for each trait, and one for the models in whatever place. Last, each is itself.
+    `calls` are each design's so far, by model. An agent that never runs makes no difference.
     """
+    models = [used or Counter(one.models) for one, used in zip(options, calls, strict=True)]
+
+    def of_trait(trait: str, option: Option, used: Counter[str]) -> Mapping[str, int]:
+        """A design that lacks an agent does its work all the same, with the models that it has."""
+        value = option.traits.get(trait)
+        is_idle = value in option.models and value not in used
+        return used if value is None or is_idle else {value: 1}
+
     traits = dict.fromkeys(trait for option in options for trait in option.traits)
-    # A design that lacks an agent does that agent's work all the same, with its own models.
     found = [
-        _shares([[one.traits[trait]] if trait in one.traits else one.models for one in options])
+        _shares([of_trait(trait, *pair) for pair in zip(options, models, strict=True)])
         for trait in traits
     ]
-    found.append(_shares([option.models for option in options]))
-    telling = [one for one in found if _is_shared(one) and (one != one[0]).any()]
+    telling = [
+        one for one in (*found, _shares(models)) if _is_shared(one) and (one != one[0]).any()
+    ]
     return [*telling, np.eye(len(options))]
 
 
-def _shares(values: Sequence[Sequence[str]]) -> Floats:
-    known = list(dict.fromkeys(value for own in values for value in own))
-    return np.array([[own.count(one) / max(len(own), 1) for one in known] for own in values])
+def _shares(counts: Sequence[Mapping[str, int]]) -> Floats:
+    known = list(dict.fromkeys(value for own in counts for value in own))
+    table = np.array([[own.get(value, 0) for value in known] for own in counts], float)
+    shares: Floats = table / np.maximum(table.sum(axis=1, keepdims=True), 1)
+    return shares
 
 
 def _is_shared(features: Floats) -> bool:

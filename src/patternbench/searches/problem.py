@@ -22,6 +22,10 @@ class Option:
     """One for each agent."""
     guess: float = 0
     """What one trial may take of the cap, before any is seen. 0 if nothing is known."""
+    per_character: float = 0
+    """What a longer task adds to that."""
+    dearest_call: float = 0
+    """The most that one of its replies can take, where `max_tokens` says."""
 
 
 @dataclass(frozen=True)
@@ -45,22 +49,21 @@ class Outcome:
     spend: float
     """What it takes of the cap, grading included: dollars, or else calls."""
     seconds: float
+    models: Sequence[str] = ()
+    """The model of each call, where that is known."""
 
 
-class OverCap(Exception):
-    """Trials cost far more than any before, and were stopped."""
-
-    def __init__(self, paid: float) -> None:
-        self.paid = paid
+Trial = tuple[int, int]
+"""A design and a task."""
 
 
 class Bench(Protocol):
     async def run(
-        self, trials: Sequence[tuple[int, int]], limit: float
-    ) -> tuple[list[Outcome], float]:
-        """Each trial is a design and a task. Also returns what they took of the cap together.
+        self, trials: Sequence[Trial], to_spend: float, room: float
+    ) -> tuple[Mapping[Trial, Outcome], float]:
+        """Those that ended, and what all took of the cap. An earlier call takes nothing again.
 
-        A call that an earlier trial made too takes nothing. Past `limit`, it raises OverCap.
+        It makes no new call once it has spent `to_spend`, nor one that could take it past `room`.
         """
 
 

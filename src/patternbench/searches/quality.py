@@ -16,7 +16,7 @@ from patternbench.results.columns import Floats
 from patternbench.searches.likeness import covariance
 
 _USUAL_QUALITY, _ITS_VARIANCE = 0.5, 0.1
-_USUAL_SPREAD, _WIDTH = 0.11, 0.9
+_USUAL_SPREAD, _WIDTH = 0.15, 0.9
 """Of the log-normal prior for how far designs differ."""
 _USUAL_NOISE, _IMAGINED_TASKS = 0.25, 4
 """The variance of two designs' difference on one task."""

@@ -1,13 +1,13 @@
 """Which designs run more tasks next: those most likely to change the pick, for their price."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from patternbench.results.columns import Floats
 from patternbench.searches.belief import Belief
-from patternbench.searches.problem import Option
+from patternbench.searches.evidence import Evidence
 
 _LEAST_STRIDE = 3
 LEAST_TRIALS = 8
@@ -20,46 +20,34 @@ _NEARLY_AS_USEFUL = 0.75
 _NOT_WORTH_KNOWING, _OF_THE_MARGIN = 0.0005, 0.1
 """A gain under a twentieth of a point, or under a tenth of the margin."""
 
-Round = dict[int, int]
-"""The number of tasks that each of some designs will have run."""
 
+def useful_trials(belief: Belief) -> Iterator[list[tuple[int, int]]]:
+    """Rounds of designs, each with the count of tasks to reach. None once the pick is settled.
 
-def opening(options: Sequence[Option], baseline: int) -> list[int]:
-    """A few designs that have every trait between them, from the cheapest up."""
-    traits = [set(option.traits.items()) for option in options]
-    unseen = {trait for own in traits for trait in own if sum(trait in one for one in traits) > 1}
-    # Shuffled, so that ties do not all go to designs that stand together.
-    waiting = np.random.RandomState(0).permutation(len(options)).tolist()
-    chosen: list[int] = []
-    while waiting and (unseen or len(chosen) < LEAST_TRIALS):
-        design = max(waiting, key=lambda one: len(traits[one] & unseen)) if chosen else baseline
-        waiting.remove(design)
-        chosen.append(design)
-        unseen -= traits[design]
-    return sorted(chosen, key=lambda design: options[design].guess)
-
-
-def useful_trials(belief: Belief) -> Iterator[tuple[int, int]]:
-    """Designs with the count of tasks to reach, the most useful first. None once it is settled."""
-    counts, tasks = belief.evidence.counts, belief.evidence.tasks
-    leader = belief.pick if belief.pick is not None else int(belief.losses.mean(axis=0).argmin())
+    The first is the most useful, and the others are for when that cannot be afforded.
+    """
+    evidence, leader = belief.evidence, belief.leader
     rates = _worth_of_more_tasks(belief, leader)
     # Settled, if as much again and one usual design on every task would gain next to nothing.
-    outlay = belief.evidence.spends.sum() + tasks * belief.spends.mean.mean()
-    if rates.max() * outlay < max(_NOT_WORTH_KNOWING, _OF_THE_MARGIN * belief.margin):
-        return
-    trials = max(LEAST_TRIALS, _GROWTH * counts.sum())
-    reached = counts[leader]
-    for design in np.argsort(-rates, kind="stable").tolist():
-        if trials <= 0 or rates[design] <= _NEARLY_AS_USEFUL * rates.max():
-            return
+    outlay = evidence.spends.sum() + evidence.tasks * belief.spends.mean.mean()
+    while rates.max() * outlay >= max(_NOT_WORTH_KNOWING, _OF_THE_MARGIN * belief.margin):
+        best = np.argsort(-rates, kind="stable")[: (rates > _NEARLY_AS_USEFUL * rates.max()).sum()]
+        yield list(_strides(best.tolist(), leader, evidence))
+        rates[best] = 0
+
+
+def _strides(designs: list[int], leader: int, evidence: Evidence) -> Iterator[tuple[int, int]]:
+    counts, tasks = evidence.counts, evidence.tasks
+    trials, reached = max(LEAST_TRIALS, _GROWTH * counts.sum()), counts[leader]
+    for design in designs:
         count = _after_a_stride(counts[design], tasks)
         if count > reached:  # Only tasks that the leader has run too can tell them apart.
             reached = max(_after_a_stride(reached, tasks), min(count, 2 * reached))
             yield leader, reached
         if counts[design] <= reached and count > counts[design]:
             yield design, count
-        trials -= max(count - counts[design], _LEAST_STRIDE)
+        if (trials := trials - max(count - counts[design], _LEAST_STRIDE)) <= 0:
+            return
 
 
 def _after_a_stride(count: int, tasks: int) -> int:

@@ -47,7 +47,7 @@ def app_routes(
     own = models.get(MODEL) or find_model(app.model)
     if app.asks_for:  # Its own names for them may be no model's.
         models.setdefault(MODEL, own)
-    return Routes(own, workspace.config.models, models)
+    return Routes(own, workspace.config.models, models, app.asks_for)
 
 
 def app_agent(
