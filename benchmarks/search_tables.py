@@ -49,12 +49,14 @@ class Table:
 
     async def run(self, trials, to_spend, room):
         """A missing cell is a trial that could not be graded, at the design's usual cost."""
-        outcomes = {}
-        for design, task in trials:
-            cost = self.costs[design, task]
-            cost = np.nanmean(self.costs[design]) if np.isnan(cost) else cost
-            outcomes[design, task] = Outcome(self.grades[design, task], cost, cost, 0)
-        return outcomes, sum(outcome.spend for outcome in outcomes.values())
+        outcomes, paid = {}, 0
+        for design, task in sorted(trials, key=lambda trial: trial[1]):
+            costs = self.costs[design]
+            cost = np.nanmean(costs) if np.isnan(costs[task]) else costs[task]
+            if paid < to_spend and paid + cost <= room:  # As `max_tokens` ensures for a model.
+                outcomes[design, task] = Outcome(self.grades[design, task], cost, cost, 0)
+                paid += cost
+        return outcomes, paid
 
 
 def option(name):

@@ -16,6 +16,8 @@ _GROWTH = 0.12
 """A round's trials, as a share of all so far."""
 _STRIDE = 0.3
 """A design's new tasks in a round, as a share of those that it has run."""
+_OVERHEAD = 0.05
+"""A share of the outlay that is added to each price, since one large gain may undo many small."""
 _NEARLY_AS_USEFUL = 0.75
 _NOT_WORTH_KNOWING, _OF_THE_MARGIN = 0.0005, 0.1
 """A gain under a twentieth of a point, or under a tenth of the margin."""
@@ -27,9 +29,9 @@ def useful_trials(belief: Belief) -> Iterator[list[tuple[int, int]]]:
     The first is the most useful, and the others are for when that cannot be afforded.
     """
     evidence, leader = belief.evidence, belief.leader
-    rates = _worth_of_more_tasks(belief, leader)
     # Settled, if as much again and one usual design on every task would gain next to nothing.
     outlay = evidence.spends.sum() + evidence.tasks * belief.spends.mean.mean()
+    rates = _worth_of_more_tasks(belief, leader, _OVERHEAD * outlay)
     while rates.max() * outlay >= max(_NOT_WORTH_KNOWING, _OF_THE_MARGIN * belief.margin):
         best = np.argsort(-rates, kind="stable")[: (rates > _NEARLY_AS_USEFUL * rates.max()).sum()]
         yield list(_strides(best.tolist(), leader, evidence))
@@ -55,7 +57,7 @@ def _after_a_stride(count: int, tasks: int) -> int:
     return int(min(tasks, count + max(_LEAST_STRIDE, _STRIDE * count))) if count else 1
 
 
-def _worth_of_more_tasks(belief: Belief, leader: int) -> Floats:
+def _worth_of_more_tasks(belief: Belief, leader: int, overhead: float) -> Floats:
     """For each design: the loss that they would save, for their price.
 
     More tasks would show a share of what is still unknown of its lead. The pick would then change
@@ -74,7 +76,7 @@ def _worth_of_more_tasks(belief: Belief, leader: int) -> Floats:
         gains = np.maximum(expected + shown * surprises, 0).mean(axis=0)
         own, leaders = (np.maximum(paired + more - one, 0) for one in (counts, counts[leader]))
         price = own * spends + leaders * spends[leader]
-        rates = np.maximum(rates, gains / (price + 1e-15))
+        rates = np.maximum(rates, gains / (price + overhead + 1e-15))
     return rates
 
 
