@@ -27,7 +27,7 @@ LAYERS = [
     ["workspace"],
     ["runner"],
     ["api"],
-    ["cli", "pytest_plugin"],
+    ["cli", "pytest_plugin", "adapters"],
 ]
 TREES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
@@ -108,7 +108,11 @@ def test_every_file_is_written_through_the_safe_writer():
 
 
 def test_bundled_patterns_and_suites_use_only_the_public_api():
-    for path in [*ROOT.glob("patterns/*.py"), *ROOT.glob("tasks/*/*.py")]:
+    for path in [
+        *ROOT.glob("patterns/*.py"),
+        *ROOT.glob("tasks/*/*.py"),
+        *PACKAGE.glob("adapters/*.py"),
+    ]:
         names = imports(ast.parse(path.read_text()))
         assert not [n for n in names if n.startswith("patternbench.") and n.count(".") > 1], path
 

@@ -16,7 +16,15 @@ def test_they_replay_with_a_warning_and_a_recording_asks_again(
     shutil.copytree(PINNED, bench.folder, dirs_exist_ok=True)
     replayed = bench("run")
     assert [
-        row | {"stored_outage": "1", "group": "", "model": "m"}
+        row
+        | {
+            "stored_outage": "1",
+            "group": "",
+            "model": "m",
+            "turns": "1",
+            "user_calls": "0",
+            "user_cost_usd": "0",
+        }
         for row in Ran(0, "", "", PINNED / "run").rows
     ] == replayed.rows
     assert "Trials that replay an outage as their result: single 6." in replayed.text

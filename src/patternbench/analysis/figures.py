@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from patternbench.analysis.best_bet import Advice, BestBet, advise, advise_after
 from patternbench.analysis.causes import find_causes
 from patternbench.analysis.caveats import Caveats, find_caveats
+from patternbench.analysis.conversations import Conversations, conversations
 from patternbench.analysis.intervals import ALPHA
 from patternbench.analysis.pairing import Pairing
 from patternbench.analysis.patterns import PatternSummary, summarise_pattern
@@ -32,6 +33,7 @@ class SuiteFigures:
     tasks_left_out: int
     partial: bool
     caveats: Caveats
+    conversations: Conversations | None
     team_or_model: TeamOrModel | None
     patterns: list[PatternSummary]
 
@@ -91,6 +93,7 @@ def _suite_figures(
         tasks_left_out=len(set(pairing.left_out["task"])),
         partial=info.partial,
         caveats=find_caveats(pairing),
+        conversations=conversations(pairing),
         team_or_model=team_or_model(pairing, has_own_prices=not results.info.price_as),
         patterns=[
             summarise_pattern(pairing, name, traced, causes.get(name, []))

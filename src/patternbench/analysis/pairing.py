@@ -72,6 +72,7 @@ class Pairing:
     def __init__(
         self, trials: Rows, patterns: list[str], criteria: Criteria, alpha: float = ALPHA
     ) -> None:
+        self._asked = patterns, criteria, alpha
         self.criteria = criteria
         self.margin = criteria.margin / 100
         self.baseline = baseline_of(patterns, criteria)
@@ -98,6 +99,10 @@ class Pairing:
         """The task of each trial in `of`."""
         self._measured = cache(self._by_task_if_known)
         self.compare = cache(self._compare)
+
+    def only(self, is_kept: NDArray[np.bool]) -> "Pairing":
+        """Of some of its trials."""
+        return Pairing(self.trials[is_kept], *self._asked)
 
     @property
     def is_sequential(self) -> bool:

@@ -50,6 +50,8 @@ class PatternSummary:
     score: float | None
     pass_k: list[float]
     calls: float | None
+    turns: float | None
+    user_calls: float | None
     input_tokens: float | None
     output_tokens: float | None
     cached_tokens: float | None
@@ -101,6 +103,8 @@ def summarise_pattern(
         score=pairing.mean(name, "score"),
         pass_k=pass_k,
         calls=pairing.mean(name, "calls"),
+        turns=pairing.mean(name, "turns"),
+        user_calls=pairing.mean(name, "user_calls"),
         input_tokens=known_mean(trials["input_tokens"]),
         output_tokens=known_mean(trials["output_tokens"]),
         cached_tokens=known_mean(trials["cached_tokens"]),

@@ -9,9 +9,10 @@ from patternbench.api.running import arun, run
 from patternbench.api.searching import search
 from patternbench.errors import Error, InputError, Interrupted, ReplayMiss, ToolError, Unfinished
 from patternbench.runner.events import AppsWillRun, Estimate, Progress, SearchBegins, Waiting
+from patternbench.suites.lazy_copy import LazyCopy
 from patternbench.suites.suite import Action, Attempt, Judge, Knob, Role, Steps, Suite
 from patternbench.suites.task import Task
-from patternbench.suites.tool import Tool, tool
+from patternbench.suites.tool import Tool, tool, wrap_tool
 from patternbench.trials.context import Agent, Candidate, Context
 from patternbench.trials.step_result import StepResult, briefing, describe, failed
 from patternbench.trials.structured import Schema, object_of
@@ -36,6 +37,7 @@ __all__ = [
     "Interrupted",
     "Judge",
     "Knob",
+    "LazyCopy",
     "Progress",
     "ReplayMiss",
     "Result",
@@ -70,4 +72,5 @@ __all__ = [
     "sample",
     "search",
     "tool",
+    "wrap_tool",
 ]

@@ -47,6 +47,9 @@ class TrialOptions(VerdictOptions, total=False):
     input_template: str | None
     expected_column: str | None
     group_column: str | None
+    user_column: str | None
+    user_model: str | None
+    check_user: bool | None
     agent: App | Mapping[str, App] | Iterable[App] | None
     cassettes: Folder | None
     out: Folder | None

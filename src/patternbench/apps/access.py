@@ -1,6 +1,7 @@
 """What an app is given for one user turn, and what starts it."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Protocol
 from uuid import uuid4
@@ -20,7 +21,8 @@ class Access:
     history: Sequence[Exchange]
     conversation: str
     model: str
-    is_last_turn: bool
+    ending: ExitStack
+    """It closes when the conversation is over."""
     caller: Caller
     timeline: Timeline
     services: Services

@@ -119,7 +119,7 @@ class App:
             history=ctx.history,
             conversation=ctx.state.get("conversation") or new_conversation(),
             model=self.routes.own.sent_name,
-            is_last_turn=recorder.trial.keeps_drafts,
+            ending=recorder.trial.ending,
             caller=turn,
             timeline=turn.timeline,
             services=recorder.trial.services,

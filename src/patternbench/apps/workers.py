@@ -55,6 +55,14 @@ class _Pool:
     held: dict[str, _Worker] = field(default_factory=dict)
     """By conversation, between its turns, since the function may keep its memory there."""
 
+    def let_go(self, conversation: str) -> None:
+        if worker := self.held.pop(conversation, None):
+            self.room.release()
+            if worker.is_reusable:
+                self.idle.append(worker)
+            else:
+                worker.ending.close()
+
 
 @asynccontextmanager
 async def _open_pool() -> AsyncIterator[_Pool]:
@@ -84,13 +92,12 @@ class Workers:
             answer = await self._answer(worker, access)
             return answer
         finally:
-            if worker and answer and answer.strip() and not access.is_last_turn:
+            if worker and answer is not None:
                 pool.held[access.conversation] = worker
+                access.ending.callback(pool.let_go, access.conversation)
             else:
                 pool.room.release()
-                if worker and answer is not None and worker.is_reusable:
-                    pool.idle.append(worker)
-                elif worker:
+                if worker:
                     worker.ending.close()
 
     async def _answer(self, worker: _Worker, access: Access) -> str:

@@ -21,6 +21,8 @@ class Recording(Settings):
     examples: NonNegativeInt
     until_decided: bool
     knob: tuple[str, int] | None = None
+    user_model: str | None = None
+    check_user: bool = False
 
     def size(self, tasks: int) -> int:
         return min(self.limit or tasks, tasks) * len(self.patterns) * self.repeats

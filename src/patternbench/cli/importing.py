@@ -16,12 +16,33 @@ def import_(
     no_mask: Annotated[
         bool, Option("--no-mask", help="Keep e-mail addresses, phone and card numbers.")
     ] = False,
+    briefs: Annotated[
+        bool, Option("--briefs", help="Make each conversation a task for a simulated user.")
+    ] = False,
+    model: Annotated[str | None, option("NAME", "The model that writes their briefs.")] = None,
+    base_url: options.BaseUrl = None,
+    record: options.Record = False,
+    max_calls: options.MaxCalls = None,
+    max_cost: options.MaxCost = None,
 ) -> None:
-    """Turn an agent's logs into a workspace. It calls no model."""
-    import patternbench
+    """Turn an agent's logs into a workspace. It calls a model only for --briefs."""
+    from patternbench.api.importing import import_with
+    from patternbench.cli.progress import showing_progress
+    from patternbench.cli.signals import on_main_thread
     from patternbench.text import printable
 
-    print(printable(repr(patternbench.import_logs(logs, out, sample=sample, mask=not no_mask))))
+    flags = {
+        "model": model,
+        "base_url": base_url,
+        "record": record,
+        "max_calls": max_calls,
+        "max_cost": max_cost,
+    }
+    with showing_progress(record) as on_event:
+        done = import_with(
+            logs, out, sample, not no_mask, briefs, flags | {"on_event": on_event}, on_main_thread
+        )
+    print(printable(repr(done)))
 
 
 def export(

@@ -88,7 +88,7 @@ def case(task: Task, work: str) -> str:
     shown: Json = {
         "system_message": task.instructions,
         "earlier_turns": [{"user": said, "assistant": reply} for said, reply in task.history],
-        "task": "\n\n".join(task.turns),
+        "task": f"The customer's situation: {task.user}" if task.user else "\n\n".join(task.turns),
         "reference_answers": task.accepted,
     }
     return as_text({key: value for key, value in shown.items() if value} | {"answer": work})

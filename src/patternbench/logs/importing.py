@@ -3,8 +3,9 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -17,7 +18,7 @@ from patternbench.logs.records import Conversation, conversations_in
 from patternbench.logs.review import render_review, review_row
 from patternbench.logs.selection import Selection
 from patternbench.logs.settings_file import REVIEW, TASKS, TOOLS, render_settings
-from patternbench.logs.tasks import Point, instructions_of, points_of
+from patternbench.logs.tasks import Point, instructions_of, points_of, whole_conversation
 from patternbench.logs.tools import ToolBook
 from patternbench.text import as_text
 from patternbench.tools.logged import LoggedTool
@@ -25,6 +26,9 @@ from patternbench.trials.trial import Limits
 
 SETTINGS, SUITE = "bench.toml", "logs"
 _SPARE_STEPS = 3
+
+BriefWriter = Callable[[Collection[str]], Mapping[str, str]]
+"""From transcripts to the brief of each."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +43,16 @@ class Imported:
     inferred_schemas: int
     masked: dict[str, int]
     skipped: dict[str, int]
+    has_briefs: bool
 
 
-def import_into(folder: Path, logs: Sequence[Path], sample: int | None, masks: bool) -> Imported:
+def import_into(
+    folder: Path,
+    logs: Sequence[Path],
+    sample: int | None,
+    masks: bool,
+    write_briefs: BriefWriter | None,
+) -> Imported:
     check_writable(folder)
     if taken := [name for name in (SETTINGS, TASKS, TOOLS, REVIEW) if (folder / name).exists()]:
         raise InputError(
@@ -58,7 +69,12 @@ def import_into(folder: Path, logs: Sequence[Path], sample: int | None, masks: b
         tools = book.tools() if book.has_calls else []
         tools = [LoggedTool(**hide(tool.model_dump())) for tool in tools]
         writes = {tool.name for tool in tools if tool.access == "write"} if tools else None
-        points = _points(selection.conversations(chosen), writes, len(prompts) > 1, hide, skipped)
+        split = partial(
+            whole_conversation if write_briefs else points_of, writes=writes, skipped=skipped
+        )
+        points = _points(selection.conversations(chosen), split, len(prompts) > 1, hide)
+        if write_briefs:
+            points = _with_briefs(list(points), write_briefs, skipped)
         reviews, groups, most_calls = _write_tasks(folder / TASKS, points, skipped)
         shared = instructions_of(next(selection.conversations(chosen))) if len(prompts) == 1 else ""
     if tools:
@@ -68,7 +84,8 @@ def import_into(folder: Path, logs: Sequence[Path], sample: int | None, masks: b
         )
     write_file(folder / REVIEW, render_review(reviews))
     steps = max(Limits().steps, most_calls + _SPARE_STEPS)
-    write_file(folder / SETTINGS, render_settings(SUITE, hide(shared), tools, steps).encode())
+    settings = render_settings(SUITE, hide(shared), tools, steps, bool(write_briefs))
+    write_file(folder / SETTINGS, settings.encode())
     return Imported(
         folder=folder,
         conversations=selection.found,
@@ -80,6 +97,7 @@ def import_into(folder: Path, logs: Sequence[Path], sample: int | None, masks: b
         inferred_schemas=book.inferred,
         masked={kind: len(found) for kind, found in mask.seen.items() if found and masks},
         skipped=dict(+skipped),
+        has_briefs=bool(write_briefs),
     )
 
 
@@ -104,10 +122,9 @@ def _survey(conversation: Conversation, mask: Mask) -> str:
 
 def _points(
     conversations: Iterable[Conversation],
-    writes: set[str] | None,
+    split: Callable[[Conversation], Iterator[Point]],
     has_own_prompts: bool,
     hide: Callable[[Any], Any],
-    skipped: Counter[str],
 ) -> Iterator[tuple[str, Point]]:
     """Masked, each with the name of its conversation."""
     for one in conversations:
@@ -115,8 +132,19 @@ def _points(
             as_text([m.text for m in one.messages]), 10
         )
         system = {"system": instructions_of(one)} if has_own_prompts else {}
-        for point in points_of(one, writes, skipped):
+        for point in split(one):
             yield group, replace(point, row=hide(point.row | system), reply=hide(point.reply))
+
+
+def _with_briefs(
+    points: list[tuple[str, Point]], write_briefs: BriefWriter, skipped: Counter[str]
+) -> Iterator[tuple[str, Point]]:
+    briefs = write_briefs({point.row["user"] for _, point in points}) if points else {}
+    for group, point in points:
+        if brief := briefs.get(point.row["user"]):
+            yield group, replace(point, row=point.row | {"user": brief})
+        else:
+            skipped["conversations for which the model wrote no brief"] += 1
 
 
 def _write_tasks(
@@ -129,13 +157,12 @@ def _write_tasks(
     with replacing(path) as file:
         for group, point in points:
             said = [[one["role"], one["content"]] for one in point.row["history"]]
-            if (
-                key := digest(as_text([point.row.get("system"), said, point.row["input"]]))
-            ) in asked:
+            opening = [point.row.get(part) for part in ("system", "input", "user")]
+            if (key := digest(as_text([said, opening]))) in asked:
                 skipped["turns that repeat an earlier task"] += 1
                 continue
             asked.add(key)
-            ids[id := f"{group}-turn{point.number}"] += 1
+            ids[id := group + point.suffix] += 1
             id += f"-{ids[id]}" if ids[id] > 1 else ""
             file.write(as_text({"id": id, "group": group} | point.row).encode() + b"\n")
             reviews.append(review_row(id, point))

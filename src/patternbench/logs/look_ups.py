@@ -3,18 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from patternbench.suites.courtesy import is_only_thanks
 from patternbench.suites.task import LoggedCall
-
-_THANKS = re.compile(r"\b(thanks?|thx|bye|goodbye)\b")
-_COURTESY = re.compile(
-    r"thanks?|thx|bye|goodbye|ok|okay|alright|all|right|great|perfect|got|it|i|see|you|your|so"
-    r"|very|much|a|lot|for|the|that|s|is|help|checking|confirming|info|information|again|anyway"
-)
 
 
 def needed_look_ups(calls: Sequence[LoggedCall], input: str) -> list[LoggedCall]:
     """The first, and one more of that tool for each other thing that the user names."""
-    if not calls or _is_only_thanks(input.lower()):
+    if not calls or is_only_thanks(input):
         return []
     first = calls[0]
     if not _named_in(input, first):
@@ -26,10 +21,6 @@ def needed_look_ups(calls: Sequence[LoggedCall], input: str) -> list[LoggedCall]
         if call.name == first.name and is_new:
             by_subject[named] = call
     return list(by_subject.values())
-
-
-def _is_only_thanks(input: str) -> bool:
-    return bool(_THANKS.search(input)) and all(map(_COURTESY.fullmatch, re.findall(r"\w+", input)))
 
 
 def _named_in(input: str, call: LoggedCall) -> frozenset[str]:

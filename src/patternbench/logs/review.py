@@ -24,7 +24,14 @@ def review_row(id: str, point: Point) -> list[str]:
     row = point.row
     before = (row["history"][-1].get("content") or "") if row["history"] else ""
     calls = [f"{one['name']} {as_text(one['arguments'])}" for one in row.get("expected_tools", [])]
-    cells = [id, "", before, row["input"], "; ".join(calls) or row["expected"], point.reply]
+    cells = [
+        id,
+        "",
+        before,
+        row.get("user") or row["input"],
+        "; ".join(calls) or row["expected"],
+        point.reply,
+    ]
     return [text_cell(shorten(cell, 1000)) for cell in cells]
 
 

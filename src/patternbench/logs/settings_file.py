@@ -24,7 +24,9 @@ _ACT = (
 )
 
 
-def render_settings(suite: str, instructions: str, tools: Sequence[LoggedTool], steps: int) -> str:
+def render_settings(
+    suite: str, instructions: str, tools: Sequence[LoggedTool], steps: int, has_briefs: bool
+) -> str:
     lines = [
         f"[limits]\nsteps = {steps} # Enough model calls for the longest logged turn.\n",
         f"[suites.{suite}]",
@@ -33,6 +35,8 @@ def render_settings(suite: str, instructions: str, tools: Sequence[LoggedTool], 
         f'logged_tools = "{TOOLS}"' if tools else 'grader = "judge"',
         'answer_format = ""',
     ]
+    if has_briefs:
+        lines.append('user_column = "user"')
     if instructions:
         lines.append(f"instructions = {_long_text(instructions)}")
     if tools:

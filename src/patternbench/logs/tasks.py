@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from patternbench.graders.answers.conversations import answer_turn
 from patternbench.logs.look_ups import needed_look_ups
 from patternbench.logs.messages import MEDIA
 from patternbench.logs.records import Conversation
@@ -16,14 +17,15 @@ from patternbench.suites.logged_turns import OPENING, LoggedTurn, turns_of
 from patternbench.suites.seen_tools import is_error_result
 from patternbench.suites.task import MAX_TASK_CHARACTERS, LoggedCall
 from patternbench.text import as_text
+from patternbench.trials.step_result import transcript
 
 _A_QUERY = re.compile(r"q|(search_?)?(query|queries|question|keywords?|terms?)|search|sql", re.I)
 
 
 @dataclass(frozen=True)
 class Point:
-    number: int
-    """Of the user's turn, from 1."""
+    suffix: str
+    """What its id has after the conversation's."""
     row: Json
     reply: str
     calls: int
@@ -55,17 +57,57 @@ def points_of(
             known = "\n".join(
                 [known, *(call.result or "" for call in turn.calls if call.name not in writes)]
             ).lower()
-            made = _expected(turn, writes)
-            row["expected_tools"] = [_as_expected(call, known) for call in made]
-            row["tags"] = ["write" if made[0].name in writes else "lookup"]
-            row["tool_results"] = [
-                (_as_expected(call, known) if call.name in writes else _as_made(call))
-                | {"result": call.result}
-                for call in _answerable(turns, index, writes)
-                if call.result is not None
-            ]
+            row |= _of_tools(
+                _expected(turn, writes), _answerable(turns, index, writes), writes, known
+            )
         row["history"] = [write_message(one, None) for one in earlier]
-        yield Point(index + 1, row, _reply(turn), len(turn.calls))
+        yield Point(f"-turn{index + 1}", row, _reply(turn), len(turn.calls))
+
+
+def whole_conversation(
+    conversation: Conversation, writes: Collection[str] | None, skipped: Counter[str]
+) -> Iterator[Point]:
+    """As one task. Its `user` is the transcript, from which a brief is still to be written."""
+    turns = turns_of([one for one in conversation.messages if one.role != "system"])
+    answered = [turn for turn in turns if turn.is_answered and turn.input != OPENING]
+    calls = [call for turn in turns for call in turn.calls]
+    heard = [one.content for one in conversation.messages if one.role != "tool"]
+    known = "\n".join(
+        [*heard, *(call.result or "" for call in calls if call.name not in (writes or ()))]
+    )
+    wanted = [call for turn in answered for call in _expected(turn, writes or ())]
+    wanted = [call for call in wanted if call.name in (writes or ())] or wanted[:1]
+    if MEDIA in known or len(known) > MAX_TASK_CHARACTERS // 2:
+        skipped["conversations that are too long, or have an image, a sound or a file"] += 1
+    elif not answered or (writes is not None and not wanted):
+        skipped["conversations in which the agent only talked, or found nothing"] += 1
+    else:
+        said = [(turn.input, _reply(turn)) for turn in answered]
+        reply = said[answer_turn(said, None)][1]
+        row: Json = {"input": answered[0].input, "user": transcript(said), "history": []}
+        if writes is None:
+            row["expected"] = reply
+        else:
+            row |= _of_tools(wanted, calls, writes, known.lower())
+        yield Point("", row, reply, max(len(turn.calls) for turn in turns))
+
+
+def _of_tools(
+    wanted: Sequence[LoggedCall],
+    answerable: Sequence[LoggedCall],
+    writes: Collection[str],
+    known: str,
+) -> Json:
+    return {
+        "expected_tools": [_as_expected(call, known) for call in wanted],
+        "tags": ["write" if wanted[0].name in writes else "lookup"],
+        "tool_results": [
+            (_as_expected(call, known) if call.name in writes else _as_made(call))
+            | {"result": call.result}
+            for call in answerable
+            if call.result is not None
+        ],
+    }
 
 
 def _unfit(turn: LoggedTurn, known: str, writes: Collection[str] | None) -> str:

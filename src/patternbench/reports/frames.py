@@ -40,6 +40,7 @@ class _TableRow:
     quality_high: float
     score: float | None
     calls: float | None
+    turns: float | None
     input_tokens: float | None
     output_tokens: float | None
     cost_usd: float | None
@@ -72,6 +73,7 @@ def _row(suite: SuiteSummary, pattern: PatternSummary) -> _TableRow:
         quality_high=pattern.quality_high,
         score=pattern.score,
         calls=pattern.calls,
+        turns=pattern.turns,
         input_tokens=pattern.input_tokens,
         output_tokens=pattern.output_tokens,
         cost_usd=pattern.cost_usd,

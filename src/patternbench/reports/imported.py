@@ -20,6 +20,10 @@ def describe_import(done: Imported) -> str:
             f"No system prompt was found for {plural(done.without_system_prompt, 'conversation')}. "
             "If your agent has one, add it as `instructions` in bench.toml."
         )
+    if done.has_briefs:
+        lines.append(
+            f"A model wrote each task's brief for a simulated user. Read them in {REVIEW}."
+        )
     if done.masked:
         lines.append("Masked: " + ", ".join(f"{kind} {n:,}" for kind, n in done.masked.items()))
     lines += (

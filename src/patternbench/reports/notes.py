@@ -9,7 +9,8 @@ from patternbench.models.settings import Model
 from patternbench.reports import units
 from patternbench.reports.endpoint_notes import endpoint_notes
 from patternbench.reports.judge_notes import judge_notes
-from patternbench.reports.wording import levels_sentence
+from patternbench.reports.user_notes import user_notes
+from patternbench.reports.wording import by_pattern, levels_sentence, spent
 from patternbench.results.info import RunInfo, SuiteInfo
 from patternbench.results.table import Provenance, Results
 from patternbench.suites.suite import Suite
@@ -39,7 +40,7 @@ def notes_on(suite: SuiteFigures, info: SuiteInfo, results: Results) -> list[str
     if results.traces:
         notes += _failures(suite)
     notes += [levels_sentence(one) for one in suite.patterns if one.levels]
-    notes += [*_apps(suite), *_unlogged(suite)]
+    notes += [*user_notes(suite, seen), *_apps(suite), *_unlogged(suite)]
     notes += _costs(suite, results.info)
     if results.info.price_as and len(seen.models) > 1:
         notes.append("That one price hides any real gap between the models.")
@@ -83,8 +84,8 @@ def _coverage(suite: SuiteFigures, info: SuiteInfo) -> Iterator[str]:
         why = "; ".join(f"{cause} in {n:,}" for cause, n in causes.items() if n)
         yield f"Left out for all patterns: {plural(count, 'task')} ({why})."
         if calls := suite.caveats.left_out_calls:
-            spent = _spent(calls, suite.caveats.left_out_cost_usd)
-            yield f"On those, the patterns made {spent}, which the means leave out."
+            paid = spent(calls, suite.caveats.left_out_cost_usd)
+            yield f"On those, the patterns made {paid}, which the means leave out."
     if len({pattern.tasks for pattern in suite.patterns}) > 1:
         yield (
             "Patterns ran different numbers of tasks. "
@@ -95,13 +96,13 @@ def _coverage(suite: SuiteFigures, info: SuiteInfo) -> Iterator[str]:
 def _outages(suite: SuiteFigures) -> Iterator[str]:
     if counts := suite.caveats.stored_outages:
         yield (
-            f"Trials that replay an outage as their result: {_by_pattern(counts)}. "
+            f"Trials that replay an outage as their result: {by_pattern(counts)}. "
             "These scores may be too low. --record asks again, unless the call was a live write."
         )
     if counts := suite.caveats.handled_outages:
         yield (
             "Trials in which a fallback or an error edge took over after an outage: "
-            f"{_by_pattern(counts)}. --record asks again, unless the call was a live write."
+            f"{by_pattern(counts)}. --record asks again, unless the call was a live write."
         )
 
 
@@ -127,13 +128,9 @@ def _unlogged(suite: SuiteFigures) -> Iterator[str]:
     counts = {one.name: one.why.counts["unlogged_tool_calls"] for one in suite.patterns if one.why}
     if any(counts.values()):
         yield (
-            f"Tool calls that the log could not answer: {_by_pattern(counts)}. "
+            f"Tool calls that the log could not answer: {by_pattern(counts)}. "
             "The log favours a design that calls what the logged agent called."
         )
-
-
-def _by_pattern(counts: dict[str, int]) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
 
 
 def _failures(suite: SuiteFigures) -> Iterator[str]:
@@ -145,7 +142,7 @@ def _failures(suite: SuiteFigures) -> Iterator[str]:
         ]
         yield f"Failed with no answer: {'; '.join(counts)}. To see why: {_show(first)}"
     if first := suite.caveats.first_unreadable:
-        unreadable = _by_pattern(suite.caveats.unreadable)
+        unreadable = by_pattern(suite.caveats.unreadable)
         yield (
             f"Replies from which no answer could be read: {unreadable}. They count as "
             f"failed, and the cause may be the format. To see one: {_show(first)}"
@@ -194,7 +191,7 @@ def _costs(suite: SuiteFigures, run: RunInfo) -> Iterator[str]:
     if caveats.estimated_tokens:
         yield (
             "Trials whose tokens and cost are estimated, since the endpoint gave no count: "
-            f"{_by_pattern(caveats.estimated_tokens)}. Hidden reasoning would add to them."
+            f"{by_pattern(caveats.estimated_tokens)}. Hidden reasoning would add to them."
         )
     if run.criteria.failure_cost and not suite.advice.failure_cost:
         yield "--failure-cost needs a price for every pattern, so it is not used."
@@ -205,9 +202,5 @@ def _costs(suite: SuiteFigures, run: RunInfo) -> Iterator[str]:
     if run.criteria.latency_ceiling and any(pattern.latency_s is None for pattern in patterns):
         yield "The latency ceiling could not be applied where latency is unknown."
     if caveats.grader_calls:
-        spent = _spent(caveats.grader_calls, caveats.grader_cost_usd)
-        yield f"The grader made {spent}, shown apart."
-
-
-def _spent(calls: int, dollars: float | None) -> str:
-    return plural(calls, "call") + ("" if dollars is None else f" for {units.dollars(dollars)}")
+        paid = spent(caveats.grader_calls, caveats.grader_cost_usd)
+        yield f"The grader made {paid}, shown apart."

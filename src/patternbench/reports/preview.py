@@ -22,6 +22,7 @@ def preview(suite: Suite, file: TaskFile) -> str:
     parts += [("user", turn) for turn in task.turns]
     criteria = [*(suite.grader.criteria if isinstance(suite.grader, Judge) else ()), *task.criteria]
     facts = {
+        "The simulated user is told": shorten(task.user, 600),
         "Agents are told": shorten(f"{suite.instructions} {suite.answer_format}", 600),
         "Expected": " or ".join(shorten(one) for one in task.accepted[:10]),
         "Expected tool calls": "" if task.expected_tools is None else as_text(task.expected_tools),

@@ -96,6 +96,7 @@ def _trace(trace: Trace) -> Trace:
         trace.family,
         turns=[_span(turn) for turn in trace.turns],
         grading=trace.grading and _span(trace.grading),
+        user=trace.user and _span(trace.user),
     )
 
 

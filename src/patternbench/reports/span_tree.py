@@ -34,10 +34,10 @@ def span_tree(trace: Trace, full: bool) -> Tree:
     title = f"{trace.suite} / {trace.task} / {trace.pattern} / repeat {trace.repeat}"
     result = _GRADES[trace.success] + ("" if trace.outcome == COMPLETED else f" ({trace.outcome})")
     lines = [plain(f"{title}: {result}", "bold"), *field("expected", trace.expected)]
-    lines += field("error", trace.error, "red")
+    lines += [*field("error", trace.error, "red"), *field("the user", trace.user_fault, "red")]
     lines += [plain(f"{'✓' if ok else '✗'} {name}") for name, ok in trace.checks.items()]
     tree = Tree(Text("\n").join(lines), guide_style="dim")
-    for span in filter(None, [*trace.turns, trace.grading]):
+    for span in [*trace.turns, *trace.asides()]:
         add(tree, span)
     return tree
 

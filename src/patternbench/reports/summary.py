@@ -13,6 +13,7 @@ from patternbench.reports.advice import headline, next_step, reasons
 from patternbench.reports.endpoint_notes import mixed_model_warnings
 from patternbench.reports.notes import notes_on, outdated_app_warnings, source_of
 from patternbench.reports.search_words import ANOTHER_QUESTION, search_next_step, search_verdict
+from patternbench.reports.user_notes import user_fault_sentences
 from patternbench.reports.wording import crossover_sentence
 from patternbench.results.folder import SUMMARY_FORMAT
 from patternbench.results.info import RunInfo, SuiteInfo
@@ -90,7 +91,7 @@ def _worded(suite: SuiteFigures, info: SuiteInfo, results: Results) -> SuiteSumm
         first = f"{ANOTHER_QUESTION} {first}"
     return SuiteSummary(
         **vars(suite),
-        verdict=[" ".join([*_warnings(seen), first]), *rest],
+        verdict=[" ".join([*_warnings(seen), first]), *rest, *user_fault_sentences(suite)],
         next_step=step,
         command=command,
         source=source_of(suite, seen),

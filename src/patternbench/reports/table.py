@@ -37,6 +37,8 @@ def measures(suite: SuiteSummary) -> list[Column]:
         column("time p50", lambda p: latency(p, "p50")),
         column("time p95", lambda p: latency(p, "p95")),
     ]
+    if suite.conversations:
+        columns.insert(1, column("turns", lambda p: units.amount(p.turns)))
     if len(suite.patterns) > 1:
         columns += [
             column("calls ratio", lambda p: units.times(p.ratios["calls"]), True),

@@ -106,3 +106,11 @@ def vote_phrase(pattern: PatternSummary) -> str:
         return "no match"
     nearer = "single" if found.matching_k == 1 else f"vote:k={found.matching_k}"
     return f"no match, {nearer} is nearer"
+
+
+def by_pattern(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+
+def spent(calls: int, dollars: float | None) -> str:
+    return plural(calls, "call") + ("" if dollars is None else f" for {units.dollars(dollars)}")

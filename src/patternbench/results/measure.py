@@ -17,6 +17,7 @@ from patternbench.results.trace import (
     Span,
     Trace,
     calls_in,
+    calls_under,
 )
 from patternbench.suites.logged_turns import NOT_IN_THE_LOG
 
@@ -27,7 +28,10 @@ def measure(trace: Trace, prices: Prices, planned: int | None, offset: int) -> R
     spans = list(trace.spans())
     calls = calls_in(spans)
     grading = list(trace.grading.walk()) if trace.grading else []
-    grader_calls = calls_in(grading)
+    grader_calls, user_calls = (
+        calls_under([trace.grading, trace.user_check]),
+        calls_under([trace.user]),
+    )
     marks = [mark for span in spans + grading for mark in span.marks]
     row = Row(
         suite=trace.suite,
@@ -49,6 +53,11 @@ def measure(trace: Trace, prices: Prices, planned: int | None, offset: int) -> R
         tags=tuple(trace.tags),
         group=trace.group,
         model=trace.model,
+        turns=len(trace.turns) or None,
+        user_calls=len(user_calls),
+        user_cost_usd=_dollars([prices.listed(call.meter) for call in user_calls]),
+        turn_limit=int(trace.reached_turn_limit),
+        user_fault=int(bool(trace.user_fault)) if trace.user_check else None,
         position=trace.position,
         unreadable=int(trace.checks == NO_ANSWER_READ.checks),
         partial_score=int(not trace.checks and 0 < (trace.score or 0) < 1),

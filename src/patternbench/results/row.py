@@ -87,6 +87,9 @@ class CsvRow:
     tags: tuple[str, ...] = ()
     group: str = ""
     model: str = ""
+    turns: int | None = None
+    user_calls: int | None = None
+    user_cost_usd: float | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -103,6 +106,10 @@ class Row(CsvRow):
     """1 where a fallback or an error edge dealt with an outage."""
     stored_outage: int | None = None
     """1 where a recorded outage was replayed as a result."""
+    turn_limit: int | None = None
+    """1 where a simulated user had more to say at the limit of turns."""
+    user_fault: int | None = None
+    """1 where a judge found that the simulated user stopped early or invented facts."""
     partial: int | None = None
     """1 where the suite's run was cut short."""
     activity: Activity | None = None
@@ -115,6 +122,8 @@ FLAG_COLUMNS = (
     "estimated_tokens",
     "handled_outage",
     "stored_outage",
+    "turn_limit",
+    "user_fault",
     "partial",
 )
 """Each follows the others, in a run where it is ever 1."""

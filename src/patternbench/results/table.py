@@ -12,7 +12,7 @@ from patternbench.results.columns import Rows, as_rows
 from patternbench.results.info import RunInfo
 from patternbench.results.measure import measure
 from patternbench.results.row import TEXT_COLUMNS, Row
-from patternbench.results.trace import Trace, calls_in
+from patternbench.results.trace import Trace, calls_in, calls_under
 from patternbench.results.trace_file import TraceFile
 
 
@@ -32,6 +32,8 @@ class Provenance:
     """The apps that have changed since they were recorded."""
     judges: set[tuple[str, str]] = field(default_factory=set)
     """Our name for each, and the endpoint's."""
+    users: set[str] = field(default_factory=set)
+    """The models that played the user."""
 
     @property
     def models(self) -> set[str]:
@@ -71,7 +73,8 @@ class Collector:
             seen.days.add(call.meter.time[:10])
             for name in call.refused:
                 seen.refused.add((call.meter.model, name))
-        for call in calls_in(trace.grading.walk()) if trace.grading else []:
+        seen.users.update(call.meter.model for call in calls_under([trace.user]))
+        for call in calls_under([trace.grading]):
             seen.judges.add((call.meter.model, call.meter.served_by))
 
     def results(self, traces: TraceFile) -> Results:

@@ -28,7 +28,7 @@ COUNTED_MARKS = {
 }
 """Each with the name of its count."""
 
-SpanKind = Literal["turn", "agent", "node", "model", "tool", "human", "grader"]
+SpanKind = Literal["turn", "agent", "node", "model", "tool", "human", "grader", "user"]
 Part = Literal["instructions", "examples", "tool definitions", "history", "tool results"]
 
 
@@ -124,11 +124,28 @@ class Trace:
     """What a reader of the report must know, such as an outside agent's other model."""
     turns: list[Span] = field(default_factory=list)
     grading: Span | None = None
+    user: Span | None = None
+    """A simulated user's calls. Its input is the brief."""
+    reached_turn_limit: bool = False
+    user_check: Span | None = None
+    user_fault: str = ""
+    """What a judge found the simulated user to have done wrong."""
     passages: dict[str, Passage] = field(default_factory=dict)
 
     def spans(self) -> Iterator[Span]:
         for turn in self.turns:
             yield from turn.walk()
+
+    def asides(self) -> list[Span]:
+        """What was asked of models beside the design."""
+        return [span for span in (self.user, self.grading, self.user_check) if span]
+
+    def paid_calls(self) -> list[Call]:
+        return calls_under([*self.turns, *self.asides()])
+
+
+def calls_under(spans: Iterable[Span | None]) -> list[Call]:
+    return [call for span in spans if span for call in calls_in(span.walk())]
 
 
 def calls_in(spans: Iterable[Span]) -> list[Call]:

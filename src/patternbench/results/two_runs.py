@@ -128,7 +128,8 @@ def _from_traces(
         for trace, _ in side.traces.scan():
             name = side.pairs.get((trace.suite, trace.pattern), "")
             if trace.task in common.get(name, ()):
-                asked = (digest(turn.input + trace.expected) for turn in trace.turns[:1])
+                first = [trace.user] if trace.user else trace.turns[:1]
+                asked = (digest(span.input + trace.expected) for span in first)
                 wordings[name, trace.task].update(asked)
                 trace.suite, trace.pattern = name, side.label
                 collector.add(*scratch.append(trace))

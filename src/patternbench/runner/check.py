@@ -23,7 +23,6 @@ from patternbench.suites.task import Task
 from patternbench.suites.task_files.conflicts import conflicts
 from patternbench.text import plural, shorten, unknown
 from patternbench.trials.grading import grade
-from patternbench.trials.play import play
 from patternbench.trials.reference import Reference
 from patternbench.workspace.designs import WORKFLOW, pattern_names
 from patternbench.workspace.suites import load_suite
@@ -133,7 +132,7 @@ def _listed(faults: dict[str, list[str]]) -> list[str]:
 async def _idle_fault(suite: Suite, task: Task) -> str | None:
     assert not isinstance(suite.grader, Judge)
     for reply in IDLE_REPLIES:
-        attempt = Attempt(task, [reply] * len(task.turns), suite.new_world(task), [])
+        attempt = Attempt(task, [reply] * max(1, len(task.turns)), suite.new_world(task), [])
         try:
             if (await grade_by_code(suite.grader, attempt)).success:
                 return "An agent that does nothing passes."
@@ -143,8 +142,8 @@ async def _idle_fault(suite: Suite, task: Task) -> str | None:
 
 
 async def _reference_fault(maker: TrialMaker, task: Task) -> str | None:
-    trial = maker.reference_trial(task)
-    await grade(trial, await play(trial, Reference(trial.suite)), None)
+    trial, attempt = await maker.solve(task, Reference(maker.plan.loaded.suite))
+    await grade(trial, attempt, None)
     trace = trial.trace
     if trace.success is not False:  # The grader's own faults are found above.
         return None

@@ -42,7 +42,7 @@ def _describe_suite(workspace: Workspace, plan: SuitePlan) -> SuiteInfo:
         "grader": suite.grading,
         "repeats": settings.repeats,
         "worked examples": min(settings.examples, len(plan.examples)),
-        "limits": plan.limits.model_dump(),
+        "limits": plan.limits.model_dump(exclude=None if plan.user_model else {"turns"}),
     }
     if file := plan.loaded.file:
         method["columns"] = "; ".join(columns_by_fate(file.fates))

@@ -15,7 +15,7 @@ from patternbench.models.tokens import count_tokens
 from patternbench.reports.preview import preview
 from patternbench.results.info import RunInfo
 from patternbench.results.table import Collector
-from patternbench.results.trace import UNFINISHED, Trace, calls_in
+from patternbench.results.trace import UNFINISHED, Trace
 from patternbench.runner.events import Estimate
 from patternbench.runner.plan import SuitePlan
 from patternbench.runner.schedule import Schedule
@@ -36,9 +36,10 @@ class Guess:
     tool_steps: int
     other_input_tokens: int
     output_tokens: int
+    simulated_turns: int
 
 
-LEAN, HEAVY = Guess(1, 1, 0, 20), Guess(7, 3, 1000, 500)
+LEAN, HEAVY = Guess(1, 1, 0, 20, 1), Guess(7, 3, 1000, 500, 8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +130,7 @@ def _two_versions(app: str) -> InputError:
 
 
 def _spend_of(trace: Trace, prices: Prices) -> Spend:
-    calls = calls_in([*trace.spans(), *(trace.grading.walk() if trace.grading else [])])
+    calls = trace.paid_calls()
     costs = [prices.spent(call.meter) for call in calls]
     known = trace.metered and None not in costs
     return Spend(len(calls), sum(filter(None, costs)) if known else None)
@@ -145,10 +146,14 @@ def _mean(spends: list[Spend]) -> Spend | None:
 def _guess(plan: SuitePlan, design: Design, prices: Prices, guess: Guess) -> Spend:
     suite, tasks = plan.loaded.suite, plan.tasks
     calls: float = guess.calls if design.usual_calls is None else design.usual_calls
-    calls *= (guess.tool_steps if suite.tools else 1) * fmean(len(task.turns) for task in tasks)
+    simulated = fmean(guess.simulated_turns if task.user else 0 for task in tasks)
+    turns = fmean(len(task.turns) if not task.user else 0 for task in tasks) + simulated
+    calls *= (guess.tool_steps if suite.tools else 1) * turns
+    calls += simulated + bool(plan.user_model) + bool(plan.user_judge)
     if plan.judge:  # It also grades drafts and candidates that differ.
         calls += 1 if guess is LEAN else max(1, design.usual_calls or 1)
     models = [*design.models.values(), *([plan.judge.model] if plan.judge else [])]
+    models += filter(None, [plan.user_model, plan.user_judge])
     if not models or any(prices.spent(expected_meter(one, Usage(1, 1))) is None for one in models):
         return Spend(calls, None)
     usage = Usage(prompt_tokens(plan) + guess.other_input_tokens, guess.output_tokens)
@@ -162,7 +167,9 @@ def prompt_tokens(plan: SuitePlan) -> int:
     told = [suite.instructions, suite.answer_format, *(role.instructions for role in suite.roles)]
     told += [as_text(tool.definition) for tool in suite.tools.values()]
     sample = " ".join(
-        turn[:CHARACTERS_SAMPLED] for task in tasks[:TASKS_SAMPLED] for turn in task.turns
+        turn[:CHARACTERS_SAMPLED]
+        for task in tasks[:TASKS_SAMPLED]
+        for turn in task.turns or [task.user]
     )
     tokens_a_character = count_tokens(sample) / max(len(sample), 1)
     for_a_task = tokens_a_character * fmean(task.characters for task in tasks)

@@ -25,6 +25,9 @@ class SuitePlan:
     """As many as any of the designs is shown."""
     designs: Sequence[Design]
     judge: Judging | None
+    user_model: Model | None
+    user_judge: Model | None
+    """Who plays the user, if any task has a brief, and who checks that."""
     models: Mapping[str, Model]
     cassettes: Path
     reruns_apps: bool

@@ -21,6 +21,7 @@ from patternbench.suites.suite import Judge
 from patternbench.suites.task import Task, fair_order
 from patternbench.text import did_you_mean
 from patternbench.trials.judging import Judging
+from patternbench.trials.trial import Limits
 from patternbench.workspace.config import RunSettings
 from patternbench.workspace.designs import Design, Designer, pattern_names
 from patternbench.workspace.lineup import each_on_each_model, patterns_to_run
@@ -89,17 +90,25 @@ def plan_suite(
     if isinstance(suite.grader, Judge):
         judge = Judging(suite.grader, find_model(options.judge_model or suite.grader.model))
         models[judge.model.name] = judge.model
+    user_model = user_judge = None
+    if any(task.user for task in suite.tasks):
+        user_model = find_model(settings.user_model)
+        if settings.check_user:
+            user_judge = judge.model if judge else find_model(options.judge_model)
+    models |= {model.name: model for model in (user_model, user_judge) if model}
     variants = [workspace.variant(design.name) for design in designs]
     variants += workspace.config.patterns.values()
     most_examples = max(settings.examples, *(variant.examples or 0 for variant in variants))
     return SuitePlan(
         loaded=loaded,
         settings=settings,
-        limits=workspace.config.limits,
+        limits=Limits.model_validate({**suite.limits, **given(workspace.config.limits, Limits)}),
         tasks=_in_order(loaded)[: settings.limit],
         examples=suite.worked_examples[:most_examples],
         designs=designs,
         judge=judge,
+        user_model=user_model,
+        user_judge=user_judge,
         models=models,
         cassettes=folder,
         reruns_apps=options.rerun_apps,

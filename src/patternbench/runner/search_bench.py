@@ -81,8 +81,7 @@ class Accounts:
                 "weigh it. Give every model that it calls a price in bench.toml."
             )
         grade = row.score if row.partial_score else row.success
-        calls = calls_in([*trace.spans(), *(trace.grading.walk() if trace.grading else [])])
-        spend = sum(self.weigh(call.meter) for call in calls)
+        spend = sum(self.weigh(call.meter) for call in trace.paid_calls())
         models = [call.meter.model for call in calls_in(trace.spans())]
         return Outcome(nan if grade is None else grade, cost, spend, row.latency_s or 0, models)
 

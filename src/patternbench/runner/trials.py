@@ -13,13 +13,16 @@ from patternbench.models.live import Live
 from patternbench.models.services import Services
 from patternbench.results.trace import Trace
 from patternbench.runner.plan import SuitePlan
+from patternbench.suites.suite import Attempt
 from patternbench.suites.task import Task
 from patternbench.trials.context import Agent
 from patternbench.trials.grading import grade
-from patternbench.trials.play import play
+from patternbench.trials.play import ends_conversation, play
 from patternbench.trials.reference import Reference
+from patternbench.trials.simulated_user import SimulatedUser
 from patternbench.trials.trial import Trial
-from patternbench.trials.user import ScriptedUser
+from patternbench.trials.user import ScriptedUser, User
+from patternbench.trials.user_check import check_user
 
 
 @dataclass
@@ -45,7 +48,6 @@ class TrialMaker:
         return Trial(
             suite=loaded.suite,
             task=task,
-            user=ScriptedUser(task.turns),
             trace=Trace(loaded.title, task.id, pattern, repeat, family, position, model=model),
             gateway=gateway,
             limits=self.plan.limits,
@@ -68,21 +70,32 @@ class TrialMaker:
         return await self._play_and_grade(trial, agent)
 
     async def _play_and_grade(self, trial: Trial, agent: Agent) -> Trace:
-        attempt, plan = await play(trial, agent), self.plan
+        plan, task = self.plan, trial.task
+        user: User = ScriptedUser(task.turns)
+        if task.user and plan.user_model:
+            user = SimulatedUser(trial, plan.user_model)
+        attempt = await play(trial, agent, user)
+        if task.user and plan.user_judge and trial.history:
+            is_cut_off = not attempt or ends_conversation(attempt.actions, trial.suite)
+            await check_user(
+                trial, plan.user_judge, not (is_cut_off or trial.trace.reached_turn_limit)
+            )
         # A grading function may be slow or dear, and an estimate can do without it.
         if not self.only_looks or plan.judge or plan.settings.until_decided:
             await grade(trial, attempt, plan.judge)
         return trial.trace
 
-    def reference_trial(self, task: Task) -> Trial:
-        return self.trial(task, self.gateway(task), "reference", "reference", 0)
+    async def solve(self, task: Task, reference: Reference) -> tuple[Trial, Attempt | None]:
+        """No model plays the user here, so a task with no `input` opens with its brief."""
+        trial = self.trial(task, self.gateway(task), "reference", "reference", 0)
+        return trial, await play(trial, reference, ScriptedUser(task.turns or [task.user]))
 
     async def agents(self) -> dict[str, Agent]:
         """By design, with the examples that the reference solution works for them."""
         examples = []
         for task in self.plan.examples:
             reference = Reference(self.plan.loaded.suite)
-            await play(self.reference_trial(task), reference)
+            await self.solve(task, reference)
             examples.append(reference.examples)
         return {design.name: design.build(examples) for design in self.plan.designs}
 

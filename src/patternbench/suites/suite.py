@@ -51,10 +51,14 @@ class Attempt:
     """One for each user turn."""
     world: Any
     actions: Sequence[Action]
+    inputs: Sequence[str] = ()
+    """What the user said in each turn that was played."""
+    answer_turn: int = -1
 
     @property
     def answer(self) -> str:
-        return self.answers[-1]
+        """The last reply. With a simulated user, the last that is more than a goodbye."""
+        return self.answers[self.answer_turn]
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +136,8 @@ class Suite:
     """Reported beside success, and asked of failed trials too. None where one does not apply."""
     context_limit: int | None = None
     """The characters that any one agent can hold, beyond its instructions, tools and examples."""
+    limits: Mapping[str, float] = field(default_factory=dict)
+    """Those that it needs, such as `steps`. bench.toml's `[limits]` win over them."""
     grading: str = "the suite's own checks"
     """How the report names the grader."""
 

@@ -37,7 +37,7 @@ class LoggedCall:
 @dataclass(frozen=True, slots=True)
 class Task:
     id: str
-    input: str | Sequence[str]
+    input: str | Sequence[str] = ""
     """What the user says: one message, or the scripted turns of a conversation."""
     expected: Any = None
     tags: Sequence[str] = ()
@@ -64,18 +64,21 @@ class Task:
     """The tool calls of each turn of `history`, if there were any."""
     tool_results: Sequence[LoggedCall] = ()
     """What logged tools answer on this task."""
+    user: str = ""
+    """What the person wants and knows. With it, a model plays them after any `input`."""
 
     @property
     def turns(self) -> Sequence[str]:
-        return [self.input] if isinstance(self.input, str) else self.input
+        if isinstance(self.input, str):
+            return [self.input] if self.input else []
+        return self.input
 
     @property
     def characters(self) -> int:
         """Of all that is sent."""
         results = [call.result or "" for calls in self.history_calls for call in calls]
-        return sum(
-            map(len, [self.instructions, *map("".join, self.history), *results, *self.turns])
-        )
+        earlier = map("".join, self.history)
+        return sum(map(len, [self.instructions, *earlier, *results, *self.turns, self.user]))
 
     @property
     def accepted(self) -> list[str]:

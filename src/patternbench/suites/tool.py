@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, Unpack, get_type_hints
 
@@ -40,6 +41,8 @@ class Tool:
     concurrency: int | None = None
     fallback: "Tool | None" = None
     fallback_after: int = 2
+    ends_conversation: bool = False
+    """Once it has worked, the agent's reply is the last."""
 
     def __post_init__(self) -> None:
         if self.retries and not self.is_repeatable:
@@ -67,6 +70,7 @@ class ToolOptions(TypedDict, total=False):
     concurrency: int | None
     fallback: Tool | None
     fallback_after: int
+    ends_conversation: bool
 
 
 def tool(
@@ -76,8 +80,7 @@ def tool(
 
     With a parameter named `world` it acts on the trial's world. Without one it reaches outside.
     """
-    if access not in ("read", "write"):
-        raise TypeError('mark a tool with @tool("read") or @tool("write")')
+    _check_access(access)
 
     def wrap(function: Callable[..., Any]) -> Tool:
         parameters = dict(inspect.signature(function).parameters)
@@ -117,6 +120,40 @@ def tool(
         )
 
     return wrap
+
+
+def wrap_tool(
+    access: Literal["read", "write"],
+    definition: Json,
+    function: Callable[..., Any],
+    **options: Unpack[ToolOptions],
+) -> Tool:
+    """Makes a tool of someone else's function, which has its own schema and checks its arguments.
+
+    `definition` is in OpenAI's format. `function` takes the trial's world, and then the arguments.
+    """
+    _check_access(access)
+    inner = definition.get("function", definition)
+
+    async def run(world: Any, arguments: Json) -> Any:
+        # It may keep an argument in the world, and a later write must not change the record.
+        return await call(function, world, **deepcopy(arguments))
+
+    return Tool(
+        name=inner["name"],
+        description=inner.get("description", ""),
+        parameters=inner["parameters"],
+        writes=access == "write",
+        outside=False,
+        validate=dict,
+        run=run,
+        **options,
+    )
+
+
+def _check_access(access: object) -> None:
+    if access not in ("read", "write"):
+        raise TypeError('mark a tool with @tool("read") or @tool("write")')
 
 
 def _version(function: Callable[..., Any]) -> str:

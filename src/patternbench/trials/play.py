@@ -1,8 +1,11 @@
 """One trial from start to end: every user turn, and what came of them."""
 
+from collections.abc import Iterable
+
 from patternbench.errors import InputError, Unfinished, explain_crash
+from patternbench.graders.answers.conversations import answer_turn
 from patternbench.results.trace import Span
-from patternbench.suites.suite import Attempt
+from patternbench.suites.suite import Action, Attempt, Suite
 from patternbench.text import as_text
 from patternbench.trials.branch import Branch
 from patternbench.trials.context import TAKEOVER, Agent, execute
@@ -11,19 +14,19 @@ from patternbench.trials.recorder import Recorder
 from patternbench.trials.step_result import StepResult, failed
 from patternbench.trials.thread import Exchange
 from patternbench.trials.trial import Trial
+from patternbench.trials.user import User
 
 
-async def play(trial: Trial, agent: Agent) -> Attempt | None:
+async def play(trial: Trial, agent: Agent, user: User) -> Attempt | None:
     """Fills in the trace, all but the grade. None when the pattern failed."""
     suite, task, trace = trial.suite, trial.task, trial.trace
     trace.tags, trace.group = list(task.tags), task.group
     trace.expected = "" if task.expected is None else as_text(task.expected)
     try:
         branch = Branch(suite.new_world(task))
-        result = await _converse(trial, agent, branch)
-        answers = [turn.output for turn in trial.history]
-        unanswered = [""] * (len(task.turns) - len(answers))
-        attempt = Attempt(task, answers + unanswered, branch.world, branch.actions)
+        with trial.ending:
+            result = await _converse(trial, agent, user, branch)
+        attempt = _attempt(trial, branch)
     except (InputError, Unfinished):
         raise
     except Exception as error:
@@ -40,16 +43,30 @@ async def play(trial: Trial, agent: Agent) -> Attempt | None:
         trace.outcome, trace.error = result.outcome, result.error or ""
         trace.failed_at, trace.success, trace.score = result.step or agent.name, False, 0.0
         return None
-    trace.answer = result.output
+    trace.answer = attempt.answer if task.user else result.output
     return attempt
 
 
-async def _converse(trial: Trial, agent: Agent, branch: Branch) -> StepResult:
+def _attempt(trial: Trial, branch: Branch) -> Attempt:
+    task, turns = trial.task, [(turn.input, turn.output) for turn in trial.history]
+    answers = [reply for _, reply in turns]
+    answers += [""] * (max(1, len(task.turns)) - len(answers))
+    graded = answer_turn(turns, trial.suite.answer_key) if task.user and turns else -1
+    inputs = [message for message, _ in turns]
+    return Attempt(task, answers, branch.world, branch.actions, inputs, graded)
+
+
+def ends_conversation(actions: Iterable[Action], suite: Suite) -> bool:
+    ending = {TAKEOVER, *(name for name, tool in suite.tools.items() if tool.ends_conversation)}
+    return any(action.tool in ending and action.status == "ok" for action in actions)
+
+
+async def _converse(trial: Trial, agent: Agent, user: User, branch: Branch) -> StepResult:
     result, trace = StepResult(), trial.trace
-    while turn := await trial.user.next_turn(trial.history):
+    while turn := await user.next_turn(trial.history):
         span = Span("turn", agent.name, branch.clock, input=turn.input)
         trace.turns.append(span)
-        trial.drafts, trial.keeps_drafts = [], turn.may_be_last
+        trial.drafts, trial.keeps_drafts = [], turn.is_known_to_be_last
         branch.calls_left, before = trial.limits.calls, len(branch.actions)
         place = f"{trace.family}/repeat#{trace.repeat}/turn#{len(trace.turns)}"
         result = await execute(agent, Recorder(trial, branch, span, place))
@@ -58,6 +75,6 @@ async def _converse(trial: Trial, agent: Agent, branch: Branch) -> StepResult:
         if not result.success:
             break
         trial.history.append(Exchange(turn.input, branch.actions[before:], result.output))
-        if any(action.tool == TAKEOVER for action in branch.actions[before:]):
+        if ends_conversation(branch.actions[before:], trial.suite):
             break
     return result

@@ -42,3 +42,8 @@ def action_line(action: Action) -> str:
 def briefing(input: str, notes: Iterable[tuple[str, str]]) -> str:
     """The user's own words, then what others said. Servers ignore a message's `name` field."""
     return "\n\n".join([input, *(f"[{speaker}] {text}" for speaker, text in notes)])
+
+
+def transcript(turns: Iterable[tuple[str, str]]) -> str:
+    """A conversation as the customer saw it."""
+    return "\n\n".join(f"Customer: {message}\n\nAgent: {reply}" for message, reply in turns)

@@ -1,5 +1,6 @@
 """What stays the same throughout one trial."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from pydantic import PositiveFloat, PositiveInt
@@ -11,7 +12,6 @@ from patternbench.results.trace import Span, Trace
 from patternbench.suites.suite import Attempt, Suite
 from patternbench.suites.task import Task
 from patternbench.trials.thread import Exchange
-from patternbench.trials.user import User
 
 
 class Limits(Settings):
@@ -21,6 +21,8 @@ class Limits(Settings):
     """Model calls in one agent's loop."""
     calls: PositiveInt = 200
     """Model calls in one user turn."""
+    turns: PositiveInt = 20
+    """Of a simulated user."""
     seconds: PositiveFloat = 1800
     """Along the critical path of a trial."""
 
@@ -29,7 +31,6 @@ class Limits(Settings):
 class Trial:
     suite: Suite
     task: Task
-    user: User
     trace: Trace
     gateway: Gateway
     limits: Limits
@@ -44,3 +45,5 @@ class Trial:
     """This turn's candidates and drafts, to be graded afterwards. None for one that failed."""
     keeps_drafts: bool = False
     """Only a conversation's last turn can be graded."""
+    ending: ExitStack = field(default_factory=ExitStack)
+    """What is let go once the conversation is over."""

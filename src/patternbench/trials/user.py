@@ -10,7 +10,7 @@ from patternbench.trials.thread import Exchange
 @dataclass(frozen=True, slots=True)
 class Turn:
     input: str
-    may_be_last: bool = True
+    is_known_to_be_last: bool = False
 
 
 class User(Protocol):
@@ -25,4 +25,4 @@ class ScriptedUser:
 
     async def next_turn(self, history: Sequence[Exchange]) -> Turn | None:
         to_say = self.script[len(history) :]
-        return Turn(to_say[0], may_be_last=len(to_say) == 1) if to_say else None
+        return Turn(to_say[0], is_known_to_be_last=len(to_say) == 1) if to_say else None

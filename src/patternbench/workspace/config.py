@@ -46,6 +46,8 @@ class RunSettings(Settings):
     max_calls: NonNegativeInt | None = None
     max_cost: NonNegativeFloat | None = None
     price_as: str | None = None
+    user_model: str | None = None
+    check_user: bool = False
 
     @field_validator("model", mode="before")
     @classmethod
@@ -96,6 +98,7 @@ class SuiteSettings(Settings):
     input_template: str | None = None
     expected_column: str | None = None
     group_column: str | None = None
+    user_column: str | None = None
     instructions: str = ""
     answer_format: str | None = None
     roles: list[RoleSettings] = []

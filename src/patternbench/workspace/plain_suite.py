@@ -7,7 +7,7 @@ from patternbench.errors import GraderError, InputError
 from patternbench.graders.answers.labels import label_form
 from patternbench.graders.builtin import BUILTIN
 from patternbench.graders.choosing import choose_grader
-from patternbench.graders.shape import shape_of
+from patternbench.graders.shape import Shape, shape_of
 from patternbench.suites.suite import Grader, Judge, Role, Suite
 from patternbench.suites.task import Task
 from patternbench.suites.task_files.reading import TaskFile
@@ -65,10 +65,19 @@ def plain_suite(
         grader=chosen,
         grading=grading,
         description=file.description,
-        answer_format=shape.answer_format,
+        answer_format=_answer_format(tasks, shape, chosen),
         answer_key=shape.key,
         group=label,
     )
+
+
+def _answer_format(tasks: Sequence[Task], shape: Shape, grader: Grader | Judge) -> str:
+    """A format for every reply would keep an agent from asking a simulated user anything."""
+    if not any(task.user for task in tasks):
+        return shape.answer_format
+    if isinstance(grader, Judge) or not any(task.accepted for task in tasks):
+        return ""
+    return f"If you need to know more, only ask. Once you can answer: {shape.answer_format}"
 
 
 def _check_gradable(file: TaskFile, grader: str, judge: Judge, roles: Sequence[Role]) -> None:

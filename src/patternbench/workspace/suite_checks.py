@@ -6,9 +6,13 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from pydantic import ValidationError
+
+from patternbench.errors import explain_invalid
 from patternbench.suites.suite import Role, Suite
 from patternbench.suites.task import Task
 from patternbench.suites.tool import Tool
+from patternbench.trials.trial import Limits
 
 
 def structural_problems(suite: Suite) -> list[str]:
@@ -31,10 +35,14 @@ def structural_problems(suite: Suite) -> list[str]:
         if not re.fullmatch(r"[\w-]{1,50}", role.name, re.ASCII)
     ]
     problems += [
-        f"the task id {task.id!r} must be text, and its input must not be empty."
+        f"the task id {task.id!r} must be text, and it needs an input or a user."
         for task in suite.tasks
-        if not isinstance(task.id, str) or not task.input
+        if not isinstance(task.id, str) or not (task.input or task.user)
     ]
+    try:
+        Limits.model_validate(suite.limits)
+    except ValidationError as error:
+        problems.append(f"its limits: {explain_invalid(error)}")
     if callable(suite.grader) and not _takes_one_argument(suite.grader):
         problems.append("its grader must take one argument, an Attempt.")
     for tool in tools:

@@ -32,6 +32,7 @@ _TASK_FILE_FLAGS = (
     "input_template",
     "expected_column",
     "group_column",
+    "user_column",
 )
 
 SuiteSource = str | Records | Suite
@@ -49,6 +50,7 @@ class SuiteOptions(Settings):
     input_template: str | None = None
     expected_column: str | None = None
     group_column: str | None = None
+    user_column: str | None = None
     cassettes: Path | None = None
 
 
@@ -146,6 +148,7 @@ def _of_table(
         input_template=settings.input_template,
         expected_column=settings.expected_column,
         group_column=settings.group_column,
+        user_column=settings.user_column,
         has_own_grading=callable(grader) or (grader == "judge" and judge.has_own_standard),
         has_logged_tools=bool(settings.logged_tools),
     )

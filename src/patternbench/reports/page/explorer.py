@@ -140,8 +140,9 @@ def _details(row: _GridRow, traces: TraceFile | None, texts: _Texts) -> Details:
         return Details(input=0, expected=0, traces=bare)
     found = [traces.raw(offset) for offset in row.offsets]
     fullest = max(found, key=lambda trace: len(trace["turns"]))
+    said = [fullest["user"]] if fullest.get("user") else fullest["turns"]
     return Details(
-        input=texts.prose("\n".join(turn["input"] for turn in fullest["turns"])),
+        input=texts.prose("\n".join(span["input"] for span in said)),
         expected=texts.prose(fullest["expected"]),
         traces=[_trace(trace, texts) for trace in found],
     )
@@ -154,7 +155,7 @@ def _trace(trace: Json, texts: _Texts) -> Trace:
         checks=[Check(name=texts.prose(name), passed=ok) for name, ok in trace["checks"].items()],
         spans=[
             _span(one, trace["passages"], texts)
-            for one in (*trace["turns"], trace["grading"])
+            for one in (*trace["turns"], *map(trace.get, ("user", "grading", "user_check")))
             if one
         ],
     )

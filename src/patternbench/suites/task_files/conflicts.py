@@ -10,7 +10,7 @@ def conflicts(tasks: Sequence[Task]) -> list[tuple[Task, Task]]:
     firsts: dict[Hashable, Task] = {}
     found = []
     for task in tasks:
-        key = task.instructions, tuple(map(tuple, task.history)), tuple(task.turns)
+        key = task.instructions, tuple(map(tuple, task.history)), tuple(task.turns), task.user
         first = firsts.setdefault(key, task)
         if (
             first is not task

@@ -57,7 +57,10 @@ def _ways(
             "first turns",
             digests([as_text(task.history[:1]) if task.history else "" for task in tasks]),
         )
-    said = [(task.instructions, *task.history, *task.turns) for task in tasks]
+    said = [
+        (task.instructions, *task.history, *task.turns, *filter(None, [task.user]))
+        for task in tasks
+    ]
     if len(set(said)) < len(said):
         yield "input", digests(list(map(as_text, said)))
 

@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from patternbench.errors import InputError
+from patternbench.suites.tables.table import column_name
 from patternbench.suites.task_files import assertions, names
+from patternbench.suites.task_files.briefs import find_briefs
 from patternbench.suites.task_files.chat import read_chat
 from patternbench.suites.task_files.columns import Columns, parsed
 from patternbench.suites.task_files.expected import choose_expected
@@ -33,6 +35,7 @@ class Asked:
     expected_column: str | None = None
     input_template: str | None = None
     group_column: str | None = None
+    user_column: str | None = None
     has_own_grading: bool = False
     """A function, a rubric or criteria, which need no expected answer."""
     has_logged_tools: bool = False
@@ -46,6 +49,7 @@ class Layout:
     options: OptionColumns | None
     expected: str
     id: str
+    user: str
     system: str
     history: str
     criteria: str
@@ -68,7 +72,7 @@ def lay_out(columns: Columns, asked: Asked) -> Layout:
     else:
         layout.input = parts_of(columns, question, is_named=bool(asked.input_column))
         refuse_media(columns)
-        if not asked.input_column:
+        if question and not asked.input_column:
             _refuse_the_answer_as_question(columns, question, layout.expected)
     if not asked.has_own_grading and not asked.expected_column:
         refuse_code(columns, has_answers=bool(layout.expected))
@@ -86,8 +90,14 @@ def _by_name(columns: Columns, asked: Asked) -> Layout:
     expected = asked.expected_column and columns.named(asked.expected_column, "--expected-column")
     columns.take([expected] if expected else [], _EXPECTED)
     template = Template(asked.input_template, columns) if asked.input_template else None
-    input = template or Parts(_question(columns, asked))
     in_template = template.columns.values() if template else ()
+    is_sent = "user" in (*in_template, column_name(asked.input_column or ""))
+    user = "" if is_sent and not asked.user_column else find_briefs(columns, asked.user_column)
+    if user and user in (*in_template, column_name(asked.input_column or "")):
+        raise InputError(
+            f"No agent may see the simulated user's brief, so '{user}' cannot be sent."
+        )
+    input = template or Parts(_question(columns, asked, is_optional=bool(user)))
 
     def take_text(fits: tuple[str, ...], fate: str) -> str:
         """`system: linux` is a tag."""
@@ -103,6 +113,7 @@ def _by_name(columns: Columns, asked: Asked) -> Layout:
     )
     layout = Layout(
         input=input,
+        user=user,
         expected=expected or "",
         assertions=columns.take(columns.free(assertions.COLUMN), "assertions"),
         id=columns.take_one(names.ID, "the id"),
@@ -117,9 +128,11 @@ def _by_name(columns: Columns, asked: Asked) -> Layout:
     return layout
 
 
-def _question(columns: Columns, asked: Asked) -> str:
+def _question(columns: Columns, asked: Asked, is_optional: bool) -> str:
     if asked.input_column:
         question = columns.named(asked.input_column, "--input-column")
+    elif is_optional and not columns.free(names.QUESTION):
+        return ""
     elif columns.free(assertions.COLUMN) and len(found := variables(columns)) == 1:
         (question,) = found
     else:
@@ -198,6 +211,11 @@ def _refuse_the_answer_as_question(columns: Columns, question: str, expected: st
 
 
 def _ask_about(doubtful: list[str], columns: Columns, parts: Parts) -> InputError:
+    if not parts.question:
+        return columns.question(
+            f"{listing(doubtful)} may be the user's first message",
+            "If so, name it with --input-column. If not, delete it or call it `notes`.",
+        )
     template = " ".join(f"{{{{ {name} }}}}" for name in (*doubtful, *parts.before, parts.question))
     return columns.question(
         f"{listing(doubtful)} may be part of the question",

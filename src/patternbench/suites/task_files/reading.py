@@ -7,6 +7,7 @@ from patternbench.suites.tables import TableSource, read_table
 from patternbench.suites.tables.table import column_name
 from patternbench.suites.task import Task
 from patternbench.suites.task_files import names
+from patternbench.suites.task_files.briefs import remark_on_user
 from patternbench.suites.task_files.columns import Columns
 from patternbench.suites.task_files.conflicts import conflicts
 from patternbench.suites.task_files.groups import with_groups
@@ -47,8 +48,12 @@ def read_tasks(source: TableSource, asked: Asked) -> TaskFile:
         remarks.append(f"Withheld from the passages: {', '.join(sorted(layout.input.withheld))}.")
     remarks += _of_conflicts(tasks, reader.places, columns)
     tasks, on_groups = with_groups(tasks, columns, asked.group_column)
-    remarks += on_groups
-    inputs = f"'{layout.input.question}'" if isinstance(layout.input, Parts) else "the template"
+    remarks += [*on_groups, *remark_on_user(columns, layout.user)]
+    inputs = (
+        f"'{layout.input.question or layout.user}'"
+        if isinstance(layout.input, Parts)
+        else "the template"
+    )
     answers = f" and expected answers from '{layout.expected}'" if layout.expected else ""
     description = f"{Path(table.source).name}, with inputs from {inputs}{answers}."
     fates = {name: columns.fates[name] for name in table.columns}

@@ -104,8 +104,10 @@ class RowReader:
         )
         criteria += [check.values[0] for check in checks if check.kind in assertions.RUBRICS]
         nodes, tools = as_json(cells.get("expected_nodes")), cells.get(layout.expected_tools)
+        brief = as_text(cells[layout.user]) if is_filled(cells.get(layout.user)) else ""
         return Task(
-            id=self._id(place, cells, chat),
+            id=self._id(place, cells, chat, brief),
+            user=brief,
             input=chat.turns,
             expected=expected,
             tags=_tags(cells, layout.tags),
@@ -129,16 +131,22 @@ class RowReader:
         if options and not isinstance(layout.input, Parts) and layout.options:
             cells = cells | _for_a_template(layout.options.columns, options)
         chat = layout.input.compose(cells)
-        if not chat.turns or not all(chat.turns):
+        if is_filled(cells.get(layout.user)) and not any(chat.turns):
+            chat.turns = []
+            parts = layout.input.before if isinstance(layout.input, Parts) else []
+            if options or any(is_filled(cells.get(name)) for name in parts):
+                raise ValueError("its options or passage need an input to be sent with")
+        elif not chat.turns or not all(chat.turns):
             raise ValueError(
-                f"the column '{layout.input.question}' is empty"
+                f"the column '{layout.input.question or layout.user}' is empty"
                 if isinstance(layout.input, Parts)
                 else "--input-template gives no text"
             )
         if is_filled(earlier := parsed(cells.get(layout.history))):
             before = read_history(earlier)
             chat.history[:0], chat.history_calls = before.history, before.history_calls
-            chat.turns[0] = "\n\n".join([*before.turns, chat.turns[0]])
+            if first := "\n\n".join([*before.turns, *chat.turns[:1]]):
+                chat.turns[:1] = [first]
             chat.instructions = paragraphs(before.instructions, chat.instructions)
         if is_filled(told := cells.get(layout.system)):
             chat.instructions = paragraphs(as_text(told), chat.instructions)
@@ -161,11 +169,11 @@ class RowReader:
         expected = right if len(right) > 1 else right[0] or None
         return expected, options.texts if is_listed else []
 
-    def _id(self, place: str, cells: Cells, chat: Chat) -> str:
+    def _id(self, place: str, cells: Cells, chat: Chat, brief: str) -> str:
         given = cells.get(self._layout.id)
         if not (id := "" if given is None else as_text(given)):
             # From the input, not the row, so that sorting the file keeps what was recorded.
-            told = filter(None, [chat.instructions, *map("\0".join, chat.history)])
+            told = filter(None, [chat.instructions, *map("\0".join, chat.history), brief])
             id = digest("\0".join([*told, *chat.turns]), 10)
             self._copies[id] += 1
             id += f"-{self._copies[id]}" if self._copies[id] > 1 else ""

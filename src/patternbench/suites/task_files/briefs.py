@@ -1,0 +1,58 @@
+"""Whether a file's `user` column tells a simulated user what it wants, or only says who asked."""
+
+import re
+from statistics import median
+
+from patternbench.suites.task_files.columns import Columns
+from patternbench.suites.task_files.leftovers import NOT_SENT, TAG
+from patternbench.text import as_text, count_words
+
+NO_BRIEFS = "none"
+BRIEF = "the simulated user's brief, which no agent sees"
+_OTHER_SIDE = ("assistant", "bot", "agent", "ai", "gpt")
+_PARTS_OF_NAMES = {"de", "del", "la", "van", "von", "der", "den", "da", "dos", "di", "bin", "al"}
+_WORDS_OF_A_BRIEF = 5
+
+
+def find_briefs(columns: Columns, asked: str | None) -> str:
+    """Takes their column. An empty name if there is none."""
+    if asked:
+        name = "" if asked == NO_BRIEFS else columns.named(asked, "--user-column")
+    elif not columns.free(["user"]) or columns.is_tag("user") or not _reads_as_sentences(columns):
+        name = ""
+    elif columns.free(_OTHER_SIDE):
+        raise columns.question(
+            "`user` may be the user's message, or a brief for a simulated user",
+            "For the first, add --input-column user. For the second, add --user-column user.",
+        )
+    else:
+        name = "user"
+    columns.take([name] if name else [], BRIEF)
+    if columns.free(["user"]) and not columns.is_tag("user"):
+        columns.take(["user"], NOT_SENT)
+    return name
+
+
+def remark_on_user(columns: Columns, briefs: str) -> list[str]:
+    if briefs:
+        return [
+            f"A model plays the user from `{briefs}`. To stop that, add --user-column {NO_BRIEFS}."
+        ]
+    if columns.fates.get("user") in (TAG, NOT_SENT):
+        return [
+            "`user` starts no simulation. If it says what the user wants, add --user-column user."
+        ]
+    return []
+
+
+def _reads_as_sentences(columns: Columns) -> bool:
+    return median(map(_is_a_sentence, map(as_text, columns.values("user")[:200]))) >= 0.5
+
+
+def _is_a_sentence(text: str) -> bool:
+    """A name is in capitals, and an id or an address has few plain words."""
+    plain = [word for word in re.findall(r"(?<!\S)[^\W\d_]+", text) if word not in _PARTS_OF_NAMES]
+    if text.startswith(("{", "[")) or not any(word.istitle() or word.islower() for word in plain):
+        return not text.startswith(("{", "[")) and count_words(text) >= _WORDS_OF_A_BRIEF
+    is_all_lower = text == text.lower()
+    return sum(word.islower() for word in plain) >= (4 if is_all_lower else 2)
