@@ -289,6 +289,16 @@ def test_one_agent_on_each_model_gets_a_fair_try_and_agents_that_never_run_do_no
     assert found["designs"][0]["cost"] < 0.0002 and found["designs"][0]["quality"] > 0.7
 
 
+def test_the_chart_takes_a_cost_at_the_edge_of_its_axis(bench, server):
+    usage = {"usage": {"prompt_tokens": 100, "completion_tokens": 10}}
+    server.script = lambda asked: Say("Answer: 42", body=usage)
+    bench.write("bench.toml", "models.m.price = { input = 1, output = 1 }")
+    bench.tasks(count=10)
+    assert (
+        "Ship single" in search(bench, "--model", "m", "--patterns", "single", "--max-cost", 1).text
+    )
+
+
 def test_a_very_low_cap_advises_nothing(bench):
     three_models.serve(bench, 100)
     assert "The cap was too low to say what to ship." in search(bench, "--max-cost", 0.004).text

@@ -9,7 +9,7 @@ _IN_THE_RUNNING = 0.05
 
 
 def fates(search: Search, belief: Belief) -> list[Tried]:
-    """The pick, and then those that lasted longest."""
+    """The pick, its rivals, and then those that lasted longest."""
     designs = [
         Tried(
             name=option.name,
@@ -21,7 +21,8 @@ def fates(search: Search, belief: Belief) -> list[Tried]:
         )
         for design, option in enumerate(search.problem.options)
     ]
-    return sorted(designs, key=lambda one: (one.fate != "picked", -one.spent_by_then, -one.tasks))
+    rank = {"picked": 0, "in the running": 1}
+    return sorted(designs, key=lambda one: (rank.get(one.fate, 2), -one.spent_by_then, -one.tasks))
 
 
 def _fate(belief: Belief, design: int, pick: int | None) -> Fate:

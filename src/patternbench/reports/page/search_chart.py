@@ -55,7 +55,7 @@ def search_chart(search: Searched) -> SearchChart:
 
 def _cost_ticks(costs: list[float]) -> list[float]:
     low, high = min(costs) / 1.1, max(costs) * 1.1
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    powers = range(math.floor(math.log10(low)) - 1, math.ceil(math.log10(high)) + 2)
     for factors in ((1, 2, 5), (1, 3), (1,)):
         round_costs = [factor * 10.0**power for power in powers for factor in factors]
         first = max(cost for cost in round_costs if cost <= low)
