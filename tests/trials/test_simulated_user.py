@@ -47,7 +47,7 @@ def test_an_agent_that_asks_gets_an_answer_and_the_users_calls_are_apart(bench, 
     ]
     own = sum(input + output for model, input, output in server.served if model == "m")
     assert float(row["cost_usd"]) == pytest.approx(own / 1e6) and float(row["latency_s"]) < 0.3
-    assert "The simulated user, person, made 2 calls for $" in ran.text
+    assert "the simulated user, person, made 2 calls for $" in ran.text
     assert "A model plays the user from `user`." in ran.text
     assert bench("run", "tasks.jsonl").csv == ran.csv
 
@@ -106,6 +106,12 @@ def test_the_user_sees_no_tool_result_and_the_end_state_is_graded(bench, server)
         (42, [("Kiitos!", "Ole hyvä!")], "Answer: 42"),
         (42, [("Are you sure?", "Sorry, it is 7."), ("Thanks.", "Bye!")], "Sorry, it is 7."),
         (42, [("Thanks, but I meant order 8.", "No problem. Answer: 7")], "No problem. Answer: 7"),
+        (42, [("Thanks!", "Wait, I miscounted. Answer: 7")], "Wait, I miscounted. Answer: 7"),
+        (42, [("Vielen Dank!", "Gern geschehen! Wir sind 24 Stunden da.")], "Answer: 42"),
+        ("Paris", [("Are you sure?", "Sorry, it is Lyon.")], "Sorry, it is Lyon."),
+        ("Paris", [("No, I meant Italy", "Rome")], "Rome"),
+        ("Paris", [("That answers it. Thanks!", "Happy to help!\nAnswer: Done")], "Answer: Paris"),
+        ("Paris", [("Спасибо!", "Answer: Пожалуйста")], "Answer: Paris"),
         ("Paris", [("Lovely, I will go there.", "Enjoy the trip!")], "Answer: Paris"),
     ],
 )
@@ -119,6 +125,34 @@ def test_a_closing_never_replaces_the_answer_and_a_correction_does(
     )
     row = bench.record(bench.tasks(TASK | {"expected": expected}), "single", *PERSON).row
     assert (row["answer"], row["success"]) == (answer, str(int(answer == f"Answer: {expected}")))
+
+
+def test_an_answer_that_comes_with_the_stop_still_reaches_the_agent(bench, server):
+    talk(server, ["", f"Order 7. {STOP}", f"No, that is all. {STOP}"], asks_which)
+    row = bench.record(bench.tasks(TASK), "single", *PERSON).row
+    assert (row["success"], row["turns"]) == ("1", "2")
+    assert bench.replay("tasks.jsonl").row == row
+
+
+def test_the_price_of_more_tasks_includes_the_user(bench, server):
+    prices = {"m": 1, "n": 1, "person": 1000}
+    bench.write(
+        "bench.toml",
+        "".join(f"models.{m}.price = {{input={p}, output={p}}}\n" for m, p in prices.items()),
+    )
+    talk(
+        server,
+        [],
+        lambda asked: (
+            f"Answer: {42 if three_models.question(asked) % (2 + (asked.body['model'] == 'n')) else 7}"
+        ),
+    )
+    tasks = bench.tasks(*(TASK | {"id": n, "input": f"Question {n}?"} for n in range(12)))
+    ran = bench.record(tasks, "single,single:model=n", *PERSON)
+    more = ran.suite["advice"]["more_tasks"]
+    assert more["cost"] / more["tasks"] == pytest.approx(
+        (ran.total("cost_usd") + ran.total("user_cost_usd")) / 12
+    )
 
 
 def test_a_judge_sees_both_sides_of_the_conversation(bench, server):
@@ -216,6 +250,7 @@ def test_a_graph_and_an_app_with_a_memory_converse_too(bench, server):
     [
         (["Wants a refund for order 7", "Has lost the parcel"], True),
         (["你想查询订单七的总金额，但不记得日期。", "你的包裹丢了，想要退款，订单号是八。"], True),
+        (["two mugs, $8 each", "order 123, wants refund"], True),
         (["Maria de la Cruz Lopez", "Jan van der Berg"], False),
         (["u_1001", "ann@example.com"], False),
         (["ann lee", "bo chen"], False),
@@ -241,6 +276,18 @@ def test_a_user_column_beside_an_assistant_column_is_asked_about(bench, server):
     assert "--input-column user" in bench.record(tasks, status=2).text
     ran = bench.record(tasks, "single", "--input-column", "user", "--expected-column", "assistant")
     assert (ran.row["success"], ran.row["user_calls"]) == ("1", "0")
+
+
+@pytest.mark.parametrize(
+    ("task", "message"),
+    [
+        ({"system": "Be brief.", "user": "Give the refund for one mug."}, "--input-column user"),
+        ({"user": "What is the refund for one mug?"}, "--input-column user"),
+        ({"user": BRIEF, "context": "Mugs cost $8 each."}, "need an input"),
+    ],
+)
+def test_a_file_with_no_input_is_not_guessed_at(bench, task, message):
+    assert message in bench.record(bench.tasks(task | {"expected": 8}), status=2).text
 
 
 def test_no_text_hides_the_brief(bench, server):

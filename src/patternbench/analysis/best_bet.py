@@ -185,9 +185,10 @@ def _more_tasks(pairing: Pairing, posterior: Posterior, bet: int, goal: Goal) ->
     tasks = rounded(max(needed - pairing.tasks, pairing.tasks / 2, 10))
     is_known = np.isfinite(costs).all()
     repeats = len(pairing.trials) / sum(len(set(one["task"])) for one in pairing.of.values())
+    measuring = sum(map(pairing.cost_of_measuring, _contenders(pairing)))
     return MoreTasks(
         tasks=tasks,
-        cost=float(tasks * repeats * costs.sum()) if is_known else None,
+        cost=float(tasks * repeats * (costs.sum() + measuring)) if is_known else None,
         quality_gain=round(float((best - qualities[:, bet]).mean()), 4),
         saving=float((costs[bet] - costs[winners]).mean()) if is_known else None,
     )

@@ -168,6 +168,11 @@ class Pairing:
         values = known(column(self.of[pattern], measure)) if measure else np.empty(0)
         return float(values.mean()) if len(values) else None
 
+    def cost_of_measuring(self, pattern: str) -> float:
+        """What a judge and a simulated user add to one more trial, where costs are dollars."""
+        asides = ("grader_cost_usd", "user_cost_usd") if self.cost_unit == "cost_usd" else ()
+        return sum(self.rough_mean(pattern, measure) or 0 for measure in asides)
+
     def latency(self, pattern: str, quantile: float) -> float | None:
         if self._measured(pattern, "latency_s") is None:
             return None

@@ -154,7 +154,10 @@ def _to_settle(pairing: Pairing, name: str, repeats: float) -> ToSettle | None:
     if not (more := observed.tasks_to_settle(pairing.alpha(name), pairing.margin)):
         return None
     own, base = (pairing.mean(one, pairing.cost_unit) for one in (name, pairing.baseline))
-    return ToSettle(more, None if own is None or base is None else more * repeats * (own + base))
+    if own is None or base is None:
+        return ToSettle(more, None)
+    measuring = pairing.cost_of_measuring(name) + pairing.cost_of_measuring(pairing.baseline)
+    return ToSettle(more, more * repeats * (own + base + measuring))
 
 
 def _vs_vote(pairing: Pairing, name: str) -> VsVote | None:

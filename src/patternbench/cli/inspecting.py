@@ -61,6 +61,7 @@ def check(
     input_column: options.InputColumn = None,
     expected_column: options.ExpectedColumn = None,
     input_template: options.InputTemplate = None,
+    user_column: options.UserColumn = None,
     criteria: options.Criteria = None,
 ) -> None:
     """Validate the workspace with no model. Exits 1 on a problem."""
@@ -70,7 +71,7 @@ def check(
 
     reading = {"input_column": input_column, "input_template": input_template}
     grading = {"expected_column": expected_column, "grader": grader, "criteria": criteria}
-    asked = parse(Options, {**reading, **grading})
+    asked = parse(Options, {**reading, **grading, "user_column": user_column})
     is_sound = True
     for finding in check(targets or [], suite, asked):
         if finding.problems:

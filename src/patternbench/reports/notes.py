@@ -40,7 +40,11 @@ def notes_on(suite: SuiteFigures, info: SuiteInfo, results: Results) -> list[str
     if results.traces:
         notes += _failures(suite)
     notes += [levels_sentence(one) for one in suite.patterns if one.levels]
-    notes += [*user_notes(suite, seen), *_apps(suite), *_unlogged(suite)]
+    notes += [
+        *user_notes(suite, seen, is_a_run=bool(info.settings)),
+        *_apps(suite),
+        *_unlogged(suite),
+    ]
     notes += _costs(suite, results.info)
     if results.info.price_as and len(seen.models) > 1:
         notes.append("That one price hides any real gap between the models.")

@@ -20,6 +20,7 @@ def preview(suite: Suite, file: TaskFile) -> str:
         calls = [("tool", shorten(action_line(action), 300)) for action in turn.actions]
         parts += [("user", turn.input), *calls, ("assistant", turn.output)]
     parts += [("user", turn) for turn in task.turns]
+    parts += [] if task.turns else [("user", "(The simulated user writes the first message.)")]
     criteria = [*(suite.grader.criteria if isinstance(suite.grader, Judge) else ()), *task.criteria]
     facts = {
         "The simulated user is told": shorten(task.user, 600),

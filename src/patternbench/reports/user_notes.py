@@ -10,16 +10,20 @@ from patternbench.results.table import Provenance
 from patternbench.text import listing
 
 
-def user_notes(suite: SuiteFigures, seen: Provenance) -> Iterator[str]:
+def user_notes(suite: SuiteFigures, seen: Provenance, is_a_run: bool) -> Iterator[str]:
     if not (found := suite.conversations):
         return
     who = f", {listing(sorted(seen.users))}," if seen.users else ""
     paid = spent(found.user_calls, found.user_cost_usd)
-    yield f"The simulated user{who} made {paid}, shown apart."
+    yield f"In these trials the simulated user{who} made {paid}, shown apart."
+    if len(seen.users) > 1:
+        yield "Different models played the user, so a difference may be their doing."
+    elif len(suite.patterns) > 1 and is_a_run:
+        yield "A call that several designs share is counted for each, and was paid for once."
     if found.at_turn_limit:
         yield f"Trials that were graded at the limit of turns: {by_pattern(found.at_turn_limit)}."
-    if found.flagged is None and seen.users:
-        yield "It may stop early or invent facts. To have a judge look, add --check-user."
+    if found.flagged is None and is_a_run:
+        yield "A simulated user may stop early or invent facts. --check-user looks for that."
     elif found.flagged == {}:
         yield "A judge found no trial in which the user stopped early or invented facts."
 

@@ -152,6 +152,9 @@ def _settings(
         ]
         if model not in (None, recording.model):  # Those settings are for another model's run.
             configured = {key: value for key, value in configured.items() if key not in recorded}
+    elif not options.record:  # With a model named, who played the user need not be named again.
+        same = [one for one in _recordings(folder, loaded) if one.model == options.model]
+        recorded = {"user_model": same[-1].user_model} if same else {}
     settings = RunSettings(**recorded | configured | asked)
     if not settings.model:
         own = [workspace.variant(name).model for name in settings.patterns]

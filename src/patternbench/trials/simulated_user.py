@@ -8,6 +8,7 @@ from patternbench.errors import Failure, Unfinished
 from patternbench.models.messages import Message, Request
 from patternbench.models.settings import Model
 from patternbench.results.trace import Span
+from patternbench.suites.courtesy import has_thanks
 from patternbench.trials.aside import ask_aside
 from patternbench.trials.context import Context
 from patternbench.trials.step_result import StepResult
@@ -17,6 +18,7 @@ from patternbench.trials.user import Turn
 
 STOP = "###STOP###"
 _STOP = re.compile(r"#+ ?stop ?#*|^\W*STOP\W*$", re.I)
+_THAT_IS_ALL = re.compile(r"^\W*no\b|\b(that\W?s|is|be) (all|it|everything)\b|\bnothing\b", re.I)
 _GREETING = "Hello. How can I help you?"
 _PART = """You play a customer who is writing to a company's agent. This is your situation:
 
@@ -46,11 +48,20 @@ class SimulatedUser:
         heard = said[-1][1] if said else _GREETING
         result = await ask_aside(self.trial, speaker, heard, trace.user, place)
         if not result.success:
-            raise Unfinished(f"The simulated user, {self.model.name}, failed. {result.error}")
-        if history and _STOP.search(result.output):
+            raise Unfinished(
+                f"The simulated user, {self.model.name}, failed on task {task.id}. {result.error}"
+            )
+        message = _STOP.sub("", result.output).strip()
+        if history and _STOP.search(result.output) and not _answers(message, heard):
             return None
         trace.reached_turn_limit = number >= self.trial.limits.turns
-        return None if trace.reached_turn_limit else Turn(result.output)
+        return None if trace.reached_turn_limit else Turn(message)
+
+
+def _answers(message: str, heard: str) -> bool:
+    """Models often add the stop to "Yes, go ahead". With no thanks in it, that is no goodbye."""
+    is_done = not message or has_thanks(message) or _THAT_IS_ALL.search(message)
+    return "?" in heard and not is_done
 
 
 @dataclass(frozen=True)
@@ -67,7 +78,9 @@ class _Speaker:
         for own, reply in self.said:  # The model is the customer, so the roles are swapped.
             messages += [Message("assistant", own), Message("user", reply)]
         text = (await ctx.call_model(self.model, Request(messages), lambda _: False)).text
-        text = text.rpartition("</think>")[2]  # Its thoughts would give the brief away.
-        if not (text := (_STOP.sub("", text) if self.must_speak else text).strip()):
+        text = text.rpartition("</think>")[2].strip()  # Its thoughts would give the brief away.
+        if not text:
             raise Failure("no_answer", "It said nothing.")
+        if self.must_speak and not _STOP.sub("", text).strip():
+            raise Failure("no_answer", "It left before its first message.")
         return StepResult(text)

@@ -2,8 +2,10 @@
 
 import re
 from statistics import median
+from typing import Any
 
-from patternbench.suites.task_files.columns import Columns
+from patternbench.suites.task_files import names
+from patternbench.suites.task_files.columns import Columns, is_filled
 from patternbench.suites.task_files.leftovers import NOT_SENT, TAG
 from patternbench.text import as_text, count_words
 
@@ -12,6 +14,7 @@ BRIEF = "the simulated user's brief, which no agent sees"
 _OTHER_SIDE = ("assistant", "bot", "agent", "ai", "gpt")
 _PARTS_OF_NAMES = {"de", "del", "la", "van", "von", "der", "den", "da", "dos", "di", "bin", "al"}
 _WORDS_OF_A_BRIEF = 5
+_NOTHING = ("n/a", "na", "none", "null", "-", "–")
 
 
 def find_briefs(columns: Columns, asked: str | None) -> str:
@@ -20,7 +23,7 @@ def find_briefs(columns: Columns, asked: str | None) -> str:
         name = "" if asked == NO_BRIEFS else columns.named(asked, "--user-column")
     elif not columns.free(["user"]) or columns.is_tag("user") or not _reads_as_sentences(columns):
         name = ""
-    elif columns.free(_OTHER_SIDE):
+    elif columns.free(_OTHER_SIDE) or _may_be_the_question(columns):
         raise columns.question(
             "`user` may be the user's message, or a brief for a simulated user",
             "For the first, add --input-column user. For the second, add --user-column user.",
@@ -45,8 +48,24 @@ def remark_on_user(columns: Columns, briefs: str) -> list[str]:
     return []
 
 
+def brief_in(cell: Any) -> str:
+    text = as_text(cell) if is_filled(cell) else ""
+    return "" if text.strip().lower() in _NOTHING else text
+
+
+def _sample(columns: Columns) -> list[str]:
+    return list(filter(None, map(brief_in, columns.values("user")[:200])))
+
+
+def _may_be_the_question(columns: Columns) -> bool:
+    if columns.free(names.QUESTION):
+        return False
+    asks = median(text.rstrip().endswith(("?", "？")) for text in _sample(columns)) >= 0.5
+    return asks or bool(columns.free(names.SYSTEM))
+
+
 def _reads_as_sentences(columns: Columns) -> bool:
-    return median(map(_is_a_sentence, map(as_text, columns.values("user")[:200]))) >= 0.5
+    return median(list(map(_is_a_sentence, _sample(columns))) or [False]) >= 0.5
 
 
 def _is_a_sentence(text: str) -> bool:
@@ -54,5 +73,5 @@ def _is_a_sentence(text: str) -> bool:
     plain = [word for word in re.findall(r"(?<!\S)[^\W\d_]+", text) if word not in _PARTS_OF_NAMES]
     if text.startswith(("{", "[")) or not any(word.istitle() or word.islower() for word in plain):
         return not text.startswith(("{", "[")) and count_words(text) >= _WORDS_OF_A_BRIEF
-    is_all_lower = text == text.lower()
-    return sum(word.islower() for word in plain) >= (4 if is_all_lower else 2)
+    may_be_a_name = text == text.lower() and len(text.split()) < 4
+    return sum(word.islower() for word in plain) >= 2 and not may_be_a_name

@@ -30,7 +30,11 @@ class Parts:
     def compose(self, cells: Cells) -> Chat:
         cell = cells.get(self.question)
         chat = read_chat(parsed(cell) if self.question in names.CHATS else cell)
-        if chat.turns and (self.before or names.LABELLED.fullmatch(self.question)):
+        if (
+            self.question
+            and chat.turns
+            and (self.before or names.LABELLED.fullmatch(self.question))
+        ):
             parts = [
                 _labelled(name, as_passage(parsed(cells.get(name)), self.withheld))
                 for name in self.before

@@ -49,11 +49,9 @@ def read_tasks(source: TableSource, asked: Asked) -> TaskFile:
     remarks += _of_conflicts(tasks, reader.places, columns)
     tasks, on_groups = with_groups(tasks, columns, asked.group_column)
     remarks += [*on_groups, *remark_on_user(columns, layout.user)]
-    inputs = (
-        f"'{layout.input.question or layout.user}'"
-        if isinstance(layout.input, Parts)
-        else "the template"
-    )
+    inputs = "the template"
+    if isinstance(layout.input, Parts):
+        inputs = f"'{layout.input.question}'" if layout.input.question else "a simulated user"
     answers = f" and expected answers from '{layout.expected}'" if layout.expected else ""
     description = f"{Path(table.source).name}, with inputs from {inputs}{answers}."
     fates = {name: columns.fates[name] for name in table.columns}

@@ -12,6 +12,7 @@ from patternbench.files import digest
 from patternbench.suites.tables.table import Cells
 from patternbench.suites.task import MAX_TASK_CHARACTERS, Task
 from patternbench.suites.task_files import assertions, names
+from patternbench.suites.task_files.briefs import brief_in
 from patternbench.suites.task_files.chat import Chat, read_history
 from patternbench.suites.task_files.columns import Columns, is_filled, parsed
 from patternbench.suites.task_files.expected import (
@@ -104,7 +105,7 @@ class RowReader:
         )
         criteria += [check.values[0] for check in checks if check.kind in assertions.RUBRICS]
         nodes, tools = as_json(cells.get("expected_nodes")), cells.get(layout.expected_tools)
-        brief = as_text(cells[layout.user]) if is_filled(cells.get(layout.user)) else ""
+        brief = brief_in(cells.get(layout.user))
         return Task(
             id=self._id(place, cells, chat, brief),
             user=brief,
@@ -131,7 +132,7 @@ class RowReader:
         if options and not isinstance(layout.input, Parts) and layout.options:
             cells = cells | _for_a_template(layout.options.columns, options)
         chat = layout.input.compose(cells)
-        if is_filled(cells.get(layout.user)) and not any(chat.turns):
+        if brief_in(cells.get(layout.user)) and not any(chat.turns):
             chat.turns = []
             parts = layout.input.before if isinstance(layout.input, Parts) else []
             if options or any(is_filled(cells.get(name)) for name in parts):
