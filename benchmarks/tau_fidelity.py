@@ -15,11 +15,12 @@ from pathlib import Path
 
 import patternbench
 from patternbench.adapters.tau_bench import tau_suite
+from patternbench.trials.simulated_user import REMINDER, STOP
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from loopback import Loopback, Say
 
-STOP, PAST_THE_END = "###STOP###", "(The recording ends here.)"
+PAST_THE_END = "(The recording ends here.)"
 
 
 def said(message):
@@ -27,7 +28,7 @@ def said(message):
     if calls := message.get("tool_calls"):
         function = calls[0]["function"]
         return function["name"], json.dumps(json.loads(function["arguments"]), sort_keys=True)
-    return None, message["content"].strip()
+    return None, message["content"].removesuffix(REMINDER).strip()
 
 
 class Recordings:

@@ -69,7 +69,7 @@ def test_every_pattern_converses_and_neither_side_sees_the_others_secrets(bench,
     # All nine said the same, so the person was asked each thing once.
     *_, last = asked = of(server, "person")
     assert len(asked) == 3 and not last.tools and not last.schema
-    assert [one["content"] for one in last.messages[2:]] == [
+    assert [one["content"].partition("\n")[0] for one in last.messages[2:]] == [
         "My total, please.",
         "Which order?",
         "Order 7.",
@@ -199,7 +199,7 @@ def test_a_judge_flags_a_user_that_left_early_and_the_verdict_is_shown_without_i
             )
         if asked.body["model"] == "person":
             is_patient = three_models.question(asked) % 2
-            return "Order 7." if is_patient and asked.user == "Which order?" else STOP
+            return "Order 7." if is_patient and "Which order?" in asked.user else STOP
         return "Answer: 42" if asked.body["model"] == "blunt" else asks_which(asked)
 
     server.script = script

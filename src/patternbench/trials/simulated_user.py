@@ -25,10 +25,13 @@ _PART = """You play a customer who is writing to a company's agent. This is your
 {brief}
 
 - Write only the customer's next message, in a sentence or two of your own words.
-- Say what you want. Give other details when the agent asks for them.
+- Say what you want, and ask for nothing else. Give other details when the agent asks for them.
 - Use only facts from your situation. If you are asked for anything else, say that you do not know.
 - If the agent asks you a question, answer it. Never do the agent's work.
 - When the agent has done all that you came for, or clearly will not, write only {stop}"""
+REMINDER = f"""(If the agent has now given you all that you came for, write only {STOP}. \
+If not, write the customer's next message.)"""
+"""Without it, a small model repeats its request until the limit of turns."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,8 @@ class _Speaker:
         messages.append(Message("user", _GREETING))
         for own, reply in self.said:  # The model is the customer, so the roles are swapped.
             messages += [Message("assistant", own), Message("user", reply)]
+        if not self.must_speak:
+            messages[-1] = Message("user", f"{input}\n\n{REMINDER}")
         text = (await ctx.call_model(self.model, Request(messages), lambda _: False)).text
         text = text.rpartition("</think>")[2].strip()  # Its thoughts would give the brief away.
         if not text:
