@@ -40,16 +40,16 @@ class Purse:
         self._trials[design] += 1
 
     def kept_for(self, finalists: Sequence[int], checking: Evidence) -> float:
-        """Enough to check these on all the held-out tasks, within reason.
+        """Enough to check these on all the held-out tasks, and any tried design on one.
 
-        The pick may yet change, so it is also enough to check any tried design on one.
+        That is held to a share of the cap, or one runaway trial would end the search.
         """
         held_out = self._problem.held_out
         left = [(one, task) for one in finalists for task in held_out[checking.counts[one] :]]
         for_all = sum(map(self._expected, left)) + max(map(self._at_worst, left), default=0)
-        tried = np.flatnonzero(self._trials).tolist()
+        most, tried = KEPT_FOR_THE_CHECK * self.cap, np.flatnonzero(self._trials).tolist()
         for_one = max(self._one_check([self._problem.baseline, design]) for design in tried)
-        return max(min(KEPT_FOR_THE_CHECK * self.cap, for_all), for_one)
+        return max(min(most, max(for_all, for_one)), self._one_check(finalists))
 
     def to_choose(
         self, wanted: Iterable[tuple[int, int]], choosing: Evidence, kept: float

@@ -18,6 +18,7 @@ _STRIDE = 0.3
 """A design's new tasks in a round, as a share of those that it has run."""
 _OVERHEAD = 0.05
 """A share of the outlay that is added to each price, since one large gain may undo many small."""
+_NEARLY_PERFECT = 0.97
 _NEARLY_AS_USEFUL = 0.75
 _NOT_WORTH_KNOWING, _OF_THE_MARGIN = 0.0005, 0.1
 """A gain under a twentieth of a point, or under a tenth of the margin."""
@@ -69,6 +70,9 @@ def _worth_of_more_tasks(belief: Belief, leader: int, overhead: float) -> Floats
     surprises = leads - leads.mean(axis=0)
     unknown = _of_differences(belief.quality.covariance, leader)
     noise = _of_differences(belief.quality.noise, leader)
+    # A design that rivals a leader near 100% can differ from it on only a few tasks.
+    top = np.clip(belief.quality.mean[leader], 0.5, _NEARLY_PERFECT)
+    noise = np.minimum(noise, 2 * top * (1 - top))
     paired = np.minimum(counts, counts[leader])
     rates = np.zeros(len(counts))
     for more in _amounts(paired, tasks):
