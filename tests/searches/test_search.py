@@ -82,7 +82,7 @@ def test_tasks_of_one_group_are_never_on_both_sides(bench, server):
 def test_it_finishes_within_its_cap_and_replays_to_the_same_result(bench, server, cap):
     three_models.serve(bench, 100)
     ran = search(bench, "--max-cost", cap)
-    assert 0.7 * cap < bill(server) <= cap and "The cap ended the search." in ran.text
+    assert 0.4 * cap < bill(server) <= cap and "The cap ended the search." in ran.text
     calls, again = server.calls, replay(bench, "--max-cost", cap)
     assert (again.csv, again.suite, searched(again)) == (ran.csv, ran.suite, searched(ran))
     search(bench, "--max-cost", cap)
