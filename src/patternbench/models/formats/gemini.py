@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from patternbench.models.formats._google import GoogleFormat, field, text_in
-from patternbench.models.formats._shared import arguments_of, said, tool_call
+from patternbench.models.formats._shared import arguments_of, said, tool_call, without_reasoning
 from patternbench.models.messages import Echo, Json, Message, Reply, Request, ToolCall
 from patternbench.models.quirks import NO_SIGNATURE
 from patternbench.models.settings import Model
@@ -39,7 +39,7 @@ class Gemini(GoogleFormat):
         candidate = body["candidates"][0]
         content = candidate.get("content") or {}
         return Reply(
-            text=text_in(content).strip(),
+            text=without_reasoning(text_in(content)),
             calls=_calls(content),
             echo=Echo(model_name, content),
             served_by=served_by,
