@@ -17,18 +17,24 @@ from patternbench.errors import InputError, Stopped
 MAX_FILE_BYTES = 200_000_000
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}.") from None
+
+
 def read_bytes(path: Path) -> bytes:
     """A `.gz` file is unpacked."""
     too_large = InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Split it.")
-    try:
+    with reading(path):
         if path.stat().st_size > MAX_FILE_BYTES:
             raise too_large
         if path.suffix.lower() != ".gz":
             return path.read_bytes()
         with gzip.open(path) as file:
             data = file.read(MAX_FILE_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise too_large
     return data

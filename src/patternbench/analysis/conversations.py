@@ -7,7 +7,7 @@ import numpy as np
 from patternbench.analysis.best_bet import BestBet, advise
 from patternbench.analysis.intervals import Verdict
 from patternbench.analysis.pairing import Pairing
-from patternbench.results.columns import known, tally
+from patternbench.results.columns import Floats, known, tally
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,16 @@ class Conversations:
 
 
 def conversations(pairing: Pairing) -> Conversations | None:
-    trials = np.concatenate([pairing.trials, pairing.left_out])
-    ended = trials[~np.isnan(trials["turns"])]
-    if not (calls := int(known(ended["user_calls"]).sum())):
+    trials, left_out = pairing.trials, pairing.left_out
+
+    def of_ended(column: str) -> Floats:
+        return np.concatenate(
+            [rows[column][~np.isnan(rows["turns"])] for rows in (trials, left_out)]
+        )
+
+    if not (calls := int(known(of_ended("user_calls")).sum())):
         return None
-    trials, cost = pairing.trials, float(ended["user_cost_usd"].sum())
+    cost = float(of_ended("user_cost_usd").sum())
     is_flagged = trials["user_fault"] == 1
     return Conversations(
         user_calls=calls,

@@ -45,5 +45,4 @@ def write_briefs(
         raise InputError("Writing briefs calls a model. Add --record.") from None
     except Unfinished as stopped:
         raise Unfinished(str(stopped)) from None  # Its result is no report of anything.
-    briefs = cells(trials, "task", "answer")
-    return {by_id[id]: brief.rpartition("</think>")[2].strip() for id, brief in briefs}
+    return {by_id[id]: brief for id, brief in cells(trials, "task", "answer")}

@@ -3,7 +3,6 @@
 import gzip
 import json
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from io import BufferedIOBase
@@ -13,7 +12,7 @@ from typing import Any
 import ijson
 
 from patternbench.errors import InputError
-from patternbench.files import uncompressed
+from patternbench.files import reading, uncompressed
 
 LARGEST_VALUE_BYTES = 50_000_000
 _ENDINGS = (".json", ".jsonl", ".ndjson", ".traj")
@@ -29,7 +28,8 @@ def log_files(path: Path) -> list[Path]:
 
 def values_in(path: Path, skipped: Counter[str]) -> Iterator[Any]:
     try:
-        with gzip.open(path) if path != uncompressed(path) else path.open("rb") as file:
+        is_packed = path != uncompressed(path)
+        with reading(path), gzip.open(path) if is_packed else path.open("rb") as file:
             start = len(_BYTE_ORDER_MARK) if file.read(3) == _BYTE_ORDER_MARK else 0
             file.seek(start)
             prefix = _prefix(file)
@@ -38,8 +38,6 @@ def values_in(path: Path, skipped: Counter[str]) -> Iterator[Any]:
                 yield from _lines(file, skipped)
             else:
                 yield from ijson.items(file, prefix, multiple_values=True, use_float=True)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}.") from None
     except (ijson.JSONError, UnicodeDecodeError) as error:
         cause = str(error).strip().partition("\n")[0][:80]
         raise InputError(f"{path} is neither JSON Lines nor whole JSON in UTF-8: {cause}") from None

@@ -28,10 +28,8 @@ def measure(trace: Trace, prices: Prices, planned: int | None, offset: int) -> R
     spans = list(trace.spans())
     calls = calls_in(spans)
     grading = list(trace.grading.walk()) if trace.grading else []
-    grader_calls, user_calls = (
-        calls_under([trace.grading, trace.user_check]),
-        calls_under([trace.user]),
-    )
+    grader_calls = calls_in(grading) + calls_under([trace.user_check])
+    user_calls = calls_under([trace.user])
     marks = [mark for span in spans + grading for mark in span.marks]
     row = Row(
         suite=trace.suite,

@@ -6,6 +6,7 @@ from patternbench.analysis.pairing import baseline_of
 from patternbench.errors import InputError, Unfinished
 from patternbench.models.live import Live
 from patternbench.reports import units
+from patternbench.results.names import split_name
 from patternbench.results.searched import Searched
 from patternbench.runner.estimate import reading_of
 from patternbench.runner.events import Event, Progress, SearchBegins
@@ -52,7 +53,7 @@ class SearchRun(Run):
         )
 
     def _apps_to_run(self, suite: SuitePlan) -> list[str]:
-        apps = (one.family.removeprefix("agent ") for one in suite.designs if one.is_app)
+        apps = (split_name(one.name)[0] for one in suite.designs if one.is_app)
         return list(dict.fromkeys(apps)) if self._plan.record else []
 
     async def _play(self, live: Live | None) -> None:

@@ -1,6 +1,6 @@
 """A search from start to end: choose in rounds, then check the pick on held-out tasks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -66,32 +66,30 @@ class Search:
 
     def _decide(self) -> Step:
         last = self._last if self._last and self._last.cap == self.purse.cap else None
-        was_cut, is_checking = (
-            last and last.paid_until_cut is not None,
-            last and last.stage == "check",
-        )
-        if not was_cut and not is_checking and (round := self._next_round()):
-            return self._step("choose", round)
+        was_cut = last and last.paid_until_cut is not None
+        is_checking = last and last.stage == "check"
+        if not was_cut and not is_checking:
+            kept = self.purse.kept_for(self.finalists, self.checking) if self.belief else 0
+            if round := self._next_round(kept):
+                return self._step("choose", round, kept)
         if self.belief and not (was_cut and is_checking):
             count = self.purse.to_check(self.finalists, self.checking)
             if count > self.checked:
                 return self._step("check", dict.fromkeys(self.finalists, count))
         return self._step("end", {})
 
-    def _next_round(self) -> Round:
+    def _next_round(self, kept: float) -> Round:
         counts, purse = self.choosing.counts, self.purse
         if not (belief := self.belief):  # Nothing says yet what a trial costs, so they go singly.
             first = self._opening.designs[0]
             return {first: int(counts[first]) + 1} if counts[first] < self.choosing.tasks else {}
-        kept = self._kept()
         opening = purse.to_choose(self._opening.trials(belief, purse.cap), self.choosing, kept)
         rounds = (purse.to_choose(one, self.choosing, kept) for one in useful_trials(belief))
         return opening or next(filter(None, rounds), {})
 
-    def _kept(self) -> float:
-        return self.purse.kept_for(self.finalists, self.checking) if self.belief else 0
-
-    def _step(self, stage: Literal["choose", "check", "end"], round: Round) -> Step:
+    def _step(
+        self, stage: Literal["choose", "check", "end"], round: Round, kept: float = 0
+    ) -> Step:
         options, pick = self.problem.options, None if stage == "choose" else self.pick
         return Step(
             after=self._state,
@@ -99,15 +97,13 @@ class Search:
             stage=stage,
             tasks={options[design].name: count for design, count in round.items()},
             pick=None if pick is None else options[pick].name,
-            kept=self._kept() if stage == "choose" else 0,
+            kept=kept,
         )
 
     async def _take(self, step: Step) -> None:
-        is_choosing, purse = step.stage == "choose", self.purse
-        evidence = self.choosing if is_choosing else self.checking
-        to_spend = purse.room - step.kept
-        trials = self._trials(step)
-        outcomes, paid = await self._bench.run(trials, to_spend, purse.room)
+        purse, trials = self.purse, self._trials(step)
+        _, evidence = self._stage(step)
+        outcomes, paid = await self._bench.run(trials, purse.room - step.kept, purse.room)
         if len(outcomes) < len(trials):
             self._journal.add(step := self._cut_short(step, outcomes, paid))
             trials = self._trials(step)
@@ -115,7 +111,7 @@ class Search:
         for trial in trials:
             evidence.add(trial[0], outcomes[trial])
             purse.note(trial, outcomes[trial].spend)
-        if is_choosing:
+        if step.stage == "choose":
             self.spent_by_last_trial[[design for design, _ in trials]] = purse.spent
             self._belief = None
         seen = [
@@ -124,10 +120,15 @@ class Search:
         ]
         self._state, self._last = digest(step.model_dump_json() + " ".join(seen)), step
 
+    def _stage(self, step: Step) -> tuple[Sequence[int], Evidence]:
+        """Its tasks, and the trials on them so far."""
+        if step.stage == "choose":
+            return self.problem.choosing, self.choosing
+        return self.problem.held_out, self.checking
+
     def _trials(self, step: Step) -> list[Trial]:
-        is_choosing = step.stage == "choose"
-        tasks = self.problem.choosing if is_choosing else self.problem.held_out
-        counts = (self.choosing if is_choosing else self.checking).counts
+        tasks, evidence = self._stage(step)
+        counts = evidence.counts
         ends = {self._numbers[name]: end for name, end in step.tasks.items()}
         return [
             (design, task) for design, end in ends.items() for task in tasks[counts[design] : end]
@@ -135,7 +136,7 @@ class Search:
 
     def _cut_short(self, step: Step, outcomes: Mapping[Trial, Outcome], paid: float) -> Step:
         """Each design keeps its tasks up to the first that did not end."""
-        tasks = self.problem.choosing if step.stage == "choose" else self.problem.held_out
+        tasks, _ = self._stage(step)
         ends = dict(step.tasks)
         for design, task in self._trials(step):
             if (design, task) not in outcomes:

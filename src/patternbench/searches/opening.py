@@ -28,10 +28,8 @@ class Opening:
         counts, spends = belief.evidence.counts, belief.spends.mean
         if untried := [(design, 1) for design in self.designs if not counts[design]]:
             return untried
-        each, most = (
-            _FOR_A_FAIR_TRY * cap / max(len(self._plain), 1),
-            min(_A_FAIR_TRY, belief.evidence.tasks),
-        )
+        each = _FOR_A_FAIR_TRY * cap / max(len(self._plain), 1)
+        most = min(_A_FAIR_TRY, belief.evidence.tasks)
         wanted = {one: int(min(most, each / max(spends[one], 1e-15))) for one in self._plain}
         return [(design, count) for design, count in wanted.items() if counts[design] < count / 2]
 

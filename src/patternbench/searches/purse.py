@@ -70,10 +70,11 @@ class Purse:
         """The number of held-out tasks that they can all reach."""
         room, held_out = self.room, self._problem.held_out
         for place, task in enumerate(held_out):
-            trials = [(one, task) for one in finalists if checking.counts[one] <= place]
-            if room < sum(map(self._expected, trials)):
+            due = [one for one in finalists if checking.counts[one] <= place]
+            expected = sum(self._expected((one, task)) for one in due)
+            if room < expected:
                 return place
-            room -= _ROOM_FOR_ERROR * sum(map(self._expected, trials))
+            room -= _ROOM_FOR_ERROR * expected
         return len(held_out)
 
     def _one_check(self, finalists: Iterable[int]) -> float:

@@ -57,8 +57,11 @@ def _attempt(trial: Trial, branch: Branch) -> Attempt:
 
 
 def ends_conversation(actions: Iterable[Action], suite: Suite) -> bool:
-    ending = {TAKEOVER, *(name for name, tool in suite.tools.items() if tool.ends_conversation)}
-    return any(action.tool in ending and action.status == "ok" for action in actions)
+    worked = (action.tool for action in actions if action.status == "ok")
+    tools = suite.tools
+    return any(
+        name == TAKEOVER or (name in tools and tools[name].ends_conversation) for name in worked
+    )
 
 
 async def _converse(trial: Trial, agent: Agent, user: User, branch: Branch) -> StepResult:

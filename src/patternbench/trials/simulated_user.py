@@ -83,7 +83,6 @@ class _Speaker:
         if not self.must_speak:
             messages[-1] = Message("user", f"{input}\n\n{REMINDER}")
         text = (await ctx.call_model(self.model, Request(messages), lambda _: False)).text
-        text = text.rpartition("</think>")[2].strip()  # Its thoughts would give the brief away.
         if not text:
             raise Failure("no_answer", "It said nothing.")
         if self.must_speak and not _STOP.sub("", text).strip():
