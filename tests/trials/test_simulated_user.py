@@ -134,6 +134,13 @@ def test_an_answer_that_comes_with_the_stop_still_reaches_the_agent(bench, serve
     assert bench.replay("tasks.jsonl").row == row
 
 
+def test_an_id_that_begins_like_the_stop_is_no_stop(bench, server):
+    message = "Order 7. Its codes are #STOP123 and #stop-9. Thanks."
+    talk(server, ["", message], asks_which)
+    trace = bench.record(bench.tasks(TASK), "single", *PERSON).trace
+    assert [turn["input"] for turn in trace["turns"]] == [TASK["input"], message]
+
+
 def test_the_price_of_more_tasks_includes_the_user(bench, server):
     prices = {"m": 1, "n": 1, "person": 1000}
     bench.write(

@@ -17,7 +17,7 @@ from patternbench.trials.trial import Trial
 from patternbench.trials.user import Turn
 
 STOP = "###STOP###"
-_STOP = re.compile(r"#+ ?stop ?#*|^\W*STOP\W*$", re.I)
+_STOP = re.compile(r"#+ ?stop\b(?!-\w) ?#*|^\W*STOP\W*$", re.I)
 _THAT_IS_ALL = re.compile(r"^\W*no\b|\b(that\W?s|is|be) (all|it|everything)\b|\bnothing\b", re.I)
 _GREETING = "Hello. How can I help you?"
 _PART = """You play a customer who is writing to a company's agent. This is your situation:
